@@ -8,20 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from annogate import __version__
-from annogate.cli.flags import settings_named, with_flags
+from annogate.cli.flags import Command, Group, keys_needed, with_flags
 from annogate.cli.merging import agree_and_merge, convert, merge
 from annogate.commands import COMMANDS, stats_settings
 from annogate.reports import REPORTS
 from annogate.settings.options import READING_KEYS
 
-_Paths = Annotated[
-    list[str] | None,
-    typer.Argument(help="Files or folders. With none: the configured corpora, or those found."),
-]
 
-
-def check(paths: _Paths = None, **flags: Any) -> None:
+def check(context: typer.Context, **flags: Any) -> None:
     """Lint, score against the baseline, apply the thresholds and write reports.
+
+    PATHS are files or folders. With none: the configured corpora, or those found.
 
     Exits 0 if the gate passed, 1 for an error or a missed threshold, 2 if it could not judge.
 
@@ -29,21 +26,25 @@ def check(paths: _Paths = None, **flags: Any) -> None:
     annogate check --min-f1 0.85
     annogate check predictions --baseline gold --min-f1 0.85 --junit junit.xml
     """
-    _run("check", paths or [], flags)
+    _run("check", context.args, flags)
 
 
 def lint(
-    paths: _Paths = None,
+    context: typer.Context,
     fix: Annotated[bool, typer.Option("--fix", help="Mend what can be mended safely.")] = False,
     diff: Annotated[
-        bool, typer.Option("--diff", help="Show what --fix would do, and write nothing.")
+        bool,
+        typer.Option("--diff", help="Show what --fix would do, and write nothing."),
     ] = False,
     unsafe_fixes: Annotated[
-        bool, typer.Option("--unsafe-fixes", help="Also make fixes that could change meaning.")
+        bool,
+        typer.Option("--unsafe-fixes", help="Also make fixes that could change meaning."),
     ] = False,
     **flags: Any,
 ) -> None:
     """Run the validators alone. A named file brings its companions.
+
+    PATHS are files or folders. With none: the configured corpora, or those found.
 
     \b
     annogate lint corpus
@@ -51,7 +52,7 @@ def lint(
     """
     from annogate.cli.running import Invocation
 
-    invocation = Invocation(paths or [], flags)
+    invocation = Invocation(context.args, flags)
     if fix or diff or unsafe_fixes:
         from annogate.cli.fixing import fix_files
 
@@ -59,34 +60,29 @@ def lint(
     raise typer.Exit(invocation.run("lint"))
 
 
-def score(
-    baseline: Annotated[str, typer.Argument(help="The gold: a file or a folder.")],
-    candidates: Annotated[list[str] | None, typer.Argument(help="What to score.")] = None,
-    **flags: Any,
-) -> None:
+def score(context: typer.Context, **flags: Any) -> None:
     """Lint and score any paths. Several candidates are ranked.
 
-    One file alone is read as holding both the gold and the predictions.
+    The baseline is the gold, a file or a folder. Alone, it is read as holding the predictions too.
 
     \b
     annogate score gold system --span-match overlap -v
     annogate score gold.conll a.conll b.conll c.conll --csv ranking.csv
     """
-    _run("score", [baseline, *(candidates or [])], flags)
+    if not context.args:
+        context.fail("Missing argument 'BASELINE'.")
+    _run("score", context.args, flags)
 
 
-def diff(
-    revision: Annotated[str | None, typer.Argument(help="Unset, the base ref.")] = None,
-    paths: _Paths = None,
-    **flags: Any,
-) -> None:
-    """Show what changed in meaning since a revision.
+def diff(context: typer.Context, **flags: Any) -> None:
+    """Show what changed in meaning since a revision. Unset, that is the base ref.
 
     \b
     annogate diff
     annogate diff HEAD~3 corpus --markdown changes.md
     """
-    _run("diff", paths or [], flags | {"base_ref": revision})
+    revision = context.args[0] if context.args else None
+    _run("diff", context.args[1:], flags | {"base_ref": revision})
 
 
 def agree(
@@ -111,7 +107,7 @@ def agree(
     _run("agree", annotators, flags)
 
 
-def stats(paths: _Paths = None, **flags: Any) -> None:
+def stats(context: typer.Context, **flags: Any) -> None:
     """Count documents, sentences, tokens and annotations for each split, and say how each was read.
 
     \b
@@ -120,10 +116,10 @@ def stats(paths: _Paths = None, **flags: Any) -> None:
     """
     from annogate.cli.counting import count
 
-    count(paths or [], flags)
+    count(context.args, flags)
 
 
-def accept(paths: _Paths = None, **flags: Any) -> None:
+def accept(context: typer.Context, **flags: Any) -> None:
     """Record in the settings that this change is intended, so that the hook and CI let it through.
 
     It takes the flags that your `check` is given.
@@ -134,7 +130,7 @@ def accept(paths: _Paths = None, **flags: Any) -> None:
     """
     from annogate.cli.accepting import accept_change
 
-    raise typer.Exit(accept_change(paths or [], flags))
+    raise typer.Exit(accept_change(context.args, flags))
 
 
 def init() -> None:
@@ -199,6 +195,17 @@ _COMMANDS: dict[Callable[..., None], tuple[list[str], tuple[str, ...]] | None] =
 }
 
 
+# Typer loads pydantic, which takes longer than a small run, for any parameter but a plain switch.
+# So these commands take their arguments from the context, and only give their usage here.
+_USAGE: dict[Callable[..., None], str] = {
+    **dict.fromkeys((check, lint, stats, accept), "[PATHS]..."),
+    score: "BASELINE [CANDIDATES]...",
+    diff: "[REVISION] [PATHS]...",
+}
+# With a default, `--help` is a plain switch too.
+_CONTEXT = {"help_option_names": ["-h", "--help"], "default_map": {"help": False}}
+
+
 def _print_version(is_wanted: bool) -> None:
     if is_wanted:
         print(f"annogate {__version__}")
@@ -209,7 +216,10 @@ def _annogate(
     version: Annotated[
         bool,
         typer.Option(
-            "--version", help="Print the version.", callback=_print_version, is_eager=True
+            "--version",
+            help="Print the version.",
+            callback=_print_version,
+            is_eager=True,
         ),
     ] = False,
 ) -> None:
@@ -224,20 +234,26 @@ def build_app(arguments: list[str]) -> typer.Typer:
     first_argument = arguments[0] if arguments else None
     is_command = first_argument in [each.__name__ for each in _COMMANDS]
     app = typer.Typer(
+        cls=Group,
         callback=_annogate,
         no_args_is_help=True,
         add_completion=not is_command,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings=_CONTEXT,
     )
     for command, flags in _COMMANDS.items():
         if is_command and command.__name__ != first_argument:
             continue
-        # Shell completion starts the program with no arguments, and needs every flag.
-        is_needed = is_command or first_argument is None
-        settings, reports = flags if flags and is_needed else ([], ())
-        if is_command:
-            settings = settings_named(arguments, settings, reports)
-        function = with_flags(command, settings, reports) if flags else command
-        app.command(command.__name__, help=inspect.getdoc(command))(function)
+        function = command
+        if flags:
+            # Shell completion starts the program with no arguments, and needs every flag.
+            keys = keys_needed(arguments, *flags) if is_command or not arguments else []
+            function = with_flags(command, keys, flags[1])
+        app.command(
+            command.__name__,
+            cls=Command,
+            help=inspect.getdoc(command),
+            options_metavar=f"[OPTIONS] {_USAGE.get(command, '')}".strip(),
+            context_settings=_CONTEXT | {"allow_extra_args": command in _USAGE},
+        )(function)
     return app

@@ -5,49 +5,66 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from annogate.options import SWITCH, Option
 from annogate.reports import REPORTS
 from annogate.settings import OPTIONS
 from annogate.settings.options import DEFAULTS, shown
 
-_SHARED = ("verbose", "config", "jobs", "no-cache")
+# Each with its type, help and metavar.
+_RUNNING: dict[str, tuple[Any, str, str]] = {
+    "verbose": (bool, "List everything, and analyse the errors.", ""),
+    "config": (str | None, "The settings file.", "FILE"),
+    "jobs": (str | None, "Processes to use. Unset, as many as pay.", "N"),
+    "no-cache": (bool, "Neither read nor write the cache.", ""),
+}
+
+
+class Command(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _hide_types_of_switches(self.get_params(ctx))
+        super().format_help(ctx, formatter)
+
+
+class Group(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _hide_types_of_switches(self.get_params(ctx))
+        super().format_help(ctx, formatter)
+
+
+def _hide_types_of_switches(parameters: Collection[object]) -> None:
+    """Typer prints `<bool>` after a flag that takes no value, its own `--help` included."""
+    for each in parameters:
+        if isinstance(each, TyperOption) and each.is_flag:
+            each.metavar = ""
 
 
 def with_flags(
-    command: Callable[..., None], settings: Collection[str], reports: Collection[str]
+    command: Callable[..., None], keys: Collection[str], reports: Collection[str]
 ) -> Callable[..., None]:
-    """Give a command, which takes `**flags`, these settings and reports and the shared flags.
+    """Give a command, which takes `**flags`, a flag for each key.
 
     Values are taken as text, since the settings check them, from a flag as from a file.
     """
     own = inspect.signature(command).parameters.values()
     parameters = [each for each in own if each.kind is not inspect.Parameter.VAR_KEYWORD]
-    parameters += [_setting_flag(key, OPTIONS[key]) for key in settings]
-    parameters += [
-        _flag(f"report_{name}", f"--{name}", str | None, REPORTS[name].help, "FILE", "Reports")
-        for name in reports
-    ]
-    parameters += [
-        _flag(
-            "verbose",
-            "-v/--verbose",
-            bool,
-            "List everything, and analyse the errors.",
-            "",
-            "Running",
-        ),
-        _flag("config", "--config", str | None, "The settings file.", "FILE", "Running"),
-        _flag(
-            "jobs", "--jobs", str | None, "Processes to use. Unset, as many as pay.", "N", "Running"
-        ),
-        _flag("no_cache", "--no-cache", bool, "Neither read nor write the cache.", "", "Running"),
-    ]
+    for key in keys:
+        if key in _RUNNING:
+            spelling = "-v/--verbose" if key == "verbose" else f"--{key}"
+            parameters.append(_flag(key.replace("-", "_"), spelling, *_RUNNING[key], "Running"))
+        elif key in reports:
+            text = REPORTS[key].help
+            parameters.append(
+                _flag(f"report_{key}", f"--{key}", str | None, text, "FILE", "Reports")
+            )
+        else:
+            parameters.append(_setting_flag(key, OPTIONS[key]))
 
     def run(**values: Any) -> None:
-        for key in settings:
+        for key in keys:
             name = key.replace("-", "_")
-            if OPTIONS[key].kind.has_commas and values[name]:
+            if key in OPTIONS and OPTIONS[key].kind.has_commas and values[name]:
                 values[name] = ",".join(values[name])
         command(**values)
 
@@ -56,15 +73,18 @@ def with_flags(
     return run
 
 
-def settings_named(
-    arguments: Collection[str], settings: list[str], reports: Collection[str]
+def keys_needed(
+    arguments: Collection[str], settings: Collection[str], reports: Collection[str]
 ) -> list[str]:
-    """The settings that the arguments give. With any other flag it is all of them, since that may
+    """The flags that the arguments give. With any other flag it is all of them, since that may
     ask for help, or be misspelt and want a suggestion."""
-    given = {each.partition("=")[0] for each in arguments if each.startswith("-")}
-    named = [key for key in settings if f"--{key}" in given]
-    known = {"-v", *(f"--{name}" for name in (*named, *reports, *_SHARED))}
-    return named if given <= known else settings
+    keys = [*settings, *reports, *_RUNNING]
+    if not arguments:
+        return keys
+    given = {each.partition("=")[0] for each in arguments if each.startswith("-") and each != "-"}
+    given = {"--verbose" if each == "-v" else each for each in given}
+    named = [key for key in keys if f"--{key}" in given]
+    return named if len(named) == len(given) else keys
 
 
 def _setting_flag(key: str, option: Option) -> inspect.Parameter:

@@ -24,9 +24,9 @@ from annogate.reports.terminal import WARNINGS_SHOWN, Terminal
 class Invocation:
     def __init__(self, paths: list[str], flags: dict[str, Any]) -> None:
         self.paths = list(paths)
-        self.config: str | None = flags.pop("config")
-        self._verbose: bool = flags.pop("verbose")
-        jobs, self._cache = flags.pop("jobs"), not flags.pop("no_cache")
+        self.config: str | None = flags.pop("config", None)
+        self._verbose: bool = flags.pop("verbose", False)
+        jobs, self._cache = flags.pop("jobs", None), not flags.pop("no_cache", False)
         asked = {name: flags.pop(f"report_{name}", None) for name in REPORTS}
         self.reports: dict[str, str] = {name: path for name, path in asked.items() if path}
         self.settings = {name: value for name, value in flags.items() if value not in ((), [])}

@@ -235,3 +235,25 @@ def test_the_first_of_many_warnings_are_shown_with_their_lines(here):
     assert "101 | Ana0 B-PER I-PER" in brief and "Ana39" not in brief
     assert brief.partition(" more not shown")[0].rpartition("\n")[0] in whole
     assert "| Ana39 B-PER I-PER" in whole
+
+
+@pytest.mark.parametrize("command", [[], ["lint"], ["convert"], ["init"]])
+def test_help_names_no_type_for_a_switch(command):
+    shown = annogate(*command, "--help").stdout
+    assert "--help" in shown
+    assert "<bool>" not in shown
+
+
+@pytest.mark.parametrize("arguments", [["lint", "gold", "-v"], ["score", "gold", "system"]])
+def test_paths_and_switches_alone_load_no_heavy_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "annogate", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "annogate.formats.brat.reader" in imported
+    assert imported.isdisjoint({"pydantic", "numpy", "lxml", "rich"})
+
+
+def test_score_needs_a_baseline():
+    done = annogate("score")
+    assert done.returncode == 2
+    assert "Missing argument 'BASELINE'" in done.stderr
