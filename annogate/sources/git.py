@@ -5,7 +5,7 @@ import posixpath
 import re
 import subprocess
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import IO, Any
@@ -21,6 +21,9 @@ SUBMODULE_MODE = "160000"
 # A hook is given these for its own repository. They would mislead git in any other.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _ATTRIBUTES = ("text", "crlf", "eol", "filter", "ident", "working-tree-encoding")
+# A request must fit into a pipe, since no answer is read until all of it is written.
+_ASKED_AT_ONCE = 60
+_PATH_CHARACTERS_AT_ONCE = 800
 # In `git ls-files -v --stage`, S is skip-worktree, and lower case is assume-unchanged.
 _SPECIAL_ENTRY = re.compile(rf"\0(?=[Sa-z]|. {SUBMODULE_MODE})(.) (\d+) \w+ \d\t([^\0]*)")
 
@@ -74,6 +77,7 @@ class Repository:
         self._way_up = relative(root)
         self._way_down = self._from_root(".")
         self._batches: dict[tuple[str, ...], _Batch] = {}
+        self._attributes: dict[str, Mapping[str, str]] = {}
         self._nested: dict[str, Repository] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -204,10 +208,17 @@ class Repository:
 
     def blob(self, name: str) -> Blob | None:
         """A file as it is stored, by its id or as `REVISION:PATH`; None if git does not have it."""
-        if "\n" in name:
-            return None
-        batch = self._batch("cat-file", "--batch")
-        output = batch.request(os.fsencode(name) + b"\n")
+        return None if "\n" in name else self.blobs([name])[0]
+
+    def blobs(self, names: Sequence[str]) -> list[Blob | None]:
+        found = []
+        for start in range(0, len(names), _ASKED_AT_ONCE):
+            asked, batch = names[start : start + _ASKED_AT_ONCE], self._batch("cat-file", "--batch")
+            output = batch.request(os.fsencode("".join(f"{name}\n" for name in asked)))
+            found += [self._next_blob(batch, output) for _ in asked]
+        return found
+
+    def _next_blob(self, batch: _Batch, output: IO[bytes]) -> Blob | None:
         answer = output.readline()
         if not answer:
             raise self._failure(batch.process.communicate()[1])
@@ -224,16 +235,27 @@ class Repository:
 
     def attributes(self, path: str) -> Mapping[str, str]:
         """Those that make git convert the file, if they are given: `set`, `unset` or a value."""
-        batch = self._batch("check-attr", "--stdin", "-z", *_ATTRIBUTES)
-        output = batch.request(os.fsencode(self.inner_path(path)) + b"\0")
-        answer = b""
-        while answer.count(b"\0") < 3 * len(_ATTRIBUTES):  # A path, a name and a value for each.
-            more = os.read(output.fileno(), 65_536)
-            if not more:
-                raise self._failure(batch.process.communicate()[1])
-            answer += more
-        values = zip(_ATTRIBUTES, os.fsdecode(answer).split("\0")[2::3], strict=True)
-        return {name: value for name, value in values if value != "unspecified"}
+        self.load_attributes([path])
+        return self._attributes[path]
+
+    def load_attributes(self, paths: Iterable[str]) -> None:
+        unknown = [path for path in paths if path not in self._attributes]
+        while unknown:
+            asked = [unknown.pop()]
+            while unknown and sum(map(len, asked)) < _PATH_CHARACTERS_AT_ONCE:
+                asked.append(unknown.pop())
+            batch = self._batch("check-attr", "--stdin", "-z", *_ATTRIBUTES)
+            output = batch.request(os.fsencode("".join(f"{self.inner_path(x)}\0" for x in asked)))
+            answer, words = b"", 3 * len(_ATTRIBUTES) * len(asked)  # A path, a name and a value.
+            while words > 0:
+                more = os.read(output.fileno(), 65_536)
+                if not more:
+                    raise self._failure(batch.process.communicate()[1])
+                answer, words = answer + more, words - more.count(b"\0")
+            values = iter(os.fsdecode(answer).split("\0")[2::3])
+            for path in asked:
+                own = zip(_ATTRIBUTES, values, strict=False)
+                self._attributes[path] = {name: x for name, x in own if x != "unspecified"}
 
     def _batch(self, *arguments: str) -> _Batch:
         batch = self._batches.get(arguments)
