@@ -11,7 +11,14 @@ from annogate.model import Document, Entity
 from annogate.rules.spans import broken_quotes, check_spans
 from annogate.text.carrying import Carrier, bare
 from annogate.text.certainty import certain_distances
-from annogate.text.relocation import holds, likely_distances, moved_by, pieces_of, quotes_agree
+from annogate.text.relocation import (
+    has_twin,
+    holds,
+    likely_distances,
+    moved_by,
+    pieces_of,
+    quotes_agree,
+)
 from annogate.text.shifts import find_drift, find_shift
 
 MISPLACING_RULES = frozenset({"offsets-shifted", "text-mismatch", "impossible-offsets"})
@@ -187,7 +194,11 @@ def _moves_by_quotes(document: Document) -> Moves:
     }
     if is_edit:
         return found
-    is_disputed = any(found.get(index, new) != new for index, new in shift.moves.items())
+    # So few spans may fit a way of counting by chance, on other mentions of their words.
+    is_disputed = any(
+        found.get(index, new) != new or has_twin(text, new.covered(text), new.start)
+        for index, new in shift.moves.items()
+    )
     return {} if is_disputed else shift.moves
 
 

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise, takewhile
 
 from msgspec import Struct
 
-from annogate.text.relocation import NEARBY, SMALL_EDIT, Piece, occurrences
+from annogate.text.relocation import NEARBY, SMALL_EDIT, Piece, has_twin, occurrences
 from annogate.text.sentences import WORD, sentence_spans
 
 _SURE_RUN = 3
@@ -29,16 +29,22 @@ class _Run(Struct):
 
     def is_one_phrase(self, text: str) -> bool:
         """Words side by side recur together, so they bear each other out no more than one does."""
-        return all(self.adjoin(text, *pair) for pair in pairwise(self.pieces))
+        return len(self.end_phrase(text, -1)) == len(self.pieces)
 
-    def adjoin(self, text: str, one: Piece, other: Piece) -> bool:
-        left, right = sorted((one, other))
-        return not text[left.end + self.distance : right.start + self.distance].strip()
+    def end_phrase(self, text: str, side: int) -> list[Piece]:
+        """The first piece (`side` -1) or the last, and those that adjoin it in a row."""
+        inward = self.pieces[::-side]
+        for number, pair in enumerate(pairwise(inward)):
+            left, right = sorted(pair)
+            if text[left.end + self.distance : right.start + self.distance].strip():
+                return inward[: number + 1]
+        return inward
 
 
 class _Sentences:
     def __init__(self, text: str) -> None:
         spans = sentence_spans(text, False)
+        self.is_one = len(spans) == 1
         self.starts = {start for start, _ in spans}
         self.word_ends = {start + len(text[start:end].rstrip(_STOPS)) for start, end in spans}
 
@@ -51,9 +57,8 @@ def certain_distances(text: str, likely: dict[Piece, int], quoted: int) -> dict[
     found, sentences = sum(len(run.pieces) for run in runs), _Sentences(text)
     is_all_found = found == quoted
     steps = [b - a for a, b in pairwise([0, *(run.distance for run in runs)]) if a != b]
-    # As when a preface is added, or white space is stripped from the lines.
-    moved_as_one = len(runs) == 1 and not runs[0].is_one_phrase(text)
-    creeps = len(steps) > 1 and all(step / steps[0] > 0 and abs(step) <= _SPACES for step in steps)
+    is_tidied = is_all_found and _creeps(steps)
+    has_preface = is_all_found and len(runs) == 1 and _follows_preface(text, runs[0], sentences)
     is_lightly_edited = 2 * found > quoted and all(abs(step) <= SMALL_EDIT for step in steps)
     certain: dict[Piece, int] = {}
     for number, run in enumerate(runs):
@@ -62,35 +67,45 @@ def certain_distances(text: str, likely: dict[Piece, int], quoted: int) -> dict[
         if not run.distance:
             certain |= dict.fromkeys(run.pieces, 0)
         elif earliest[number] == latest[number] and _is_credible(text, run, before, after):
-            if is_all_found and creeps:
-                # Text that grows in only two places may have been edited, and not tidied.
-                is_tidied = steps[0] < 0 or len(steps) > 2
-                doubtful = set() if is_tidied else _across_a_break(text, run, sentences.starts, 1)
-            elif is_all_found and moved_as_one:
-                doubtful = _doubtful_start(text, run, sentences)
+            if is_tidied:
+                doubtful = set()
+            elif has_preface:
+                doubtful = _doubtful_after_preface(text, run, sentences)
+            elif run.is_one_phrase(text):
+                # No neighbour bears it out, so it may only creep along with the others.
+                creeps = is_lightly_edited and is_all_found and len(runs) > 1 and sentences.is_one
+                doubtful = set() if creeps else set(run.pieces)
             else:
                 is_one_edit = is_all_found and len(steps) == 1
-                doubtful = _doubtful_pieces(text, run, before, is_one_edit=is_one_edit)
+                doubtful = _doubtful_ends(text, run, is_sure=is_one_edit or sentences.is_one)
                 doubtful |= _across_a_break(text, run, sentences.word_ends, -1)
                 doubtful |= _across_a_break(text, run, sentences.starts, 1)
-                if run.is_one_phrase(text) and not is_lightly_edited:
-                    doubtful = set(run.pieces)
             pieces = [each for each in _core(text, run, before, after) if each not in doubtful]
             certain |= dict.fromkeys(pieces, run.distance)
     return certain
 
 
-def _doubtful_start(text: str, run: _Run, sentences: _Sentences) -> set[Piece]:
-    """When a whole document has moved as one, the edit lies before its first piece, or took it."""
+def _creeps(steps: Sequence[int]) -> bool:
+    """Whether the text has changed as it does when white space is tidied, line after line."""
+    is_even = all(step / steps[0] > 0 and abs(step) <= _SPACES for step in steps)
+    # Text that grows in only two places may have been edited.
+    return is_even and len(steps) > 1 and (steps[0] < 0 or len(steps) > 2)
+
+
+def _follows_preface(text: str, run: _Run, sentences: _Sentences) -> bool:
+    """Whether the run has moved by whole sentences, or by a short word at the text's head."""
+    is_word = 0 < run.distance <= SMALL_EDIT and text[run.distance - 1].isspace()
+    if run.is_one_phrase(text):
+        return is_word and sentences.is_one
+    return is_word or run.distance in sentences.starts
+
+
+def _doubtful_after_preface(text: str, run: _Run, sentences: _Sentences) -> set[Piece]:
+    """What looks like a preface may be an edit that took the first piece, and left its twin."""
     first = run.pieces[0]
     place = first.start + run.distance
-    is_preface = run.distance in sentences.starts
-    opening = max(start for start in (0, *sentences.starts) if start <= place) if is_preface else 0
-    if first.wanted in text[max(opening, place - NEARBY) : place]:
-        return {first}
-    if is_preface or abs(run.distance) <= SMALL_EDIT:
-        return set()
-    return _across_a_break(text, run, sentences.word_ends, -1)
+    opening = max(start for start in (0, *sentences.starts) if start <= place)
+    return {first} if first.wanted in text[max(opening, place - NEARBY) : place] else set()
 
 
 def _across_a_break(text: str, run: _Run, breaks: Container[int], side: int) -> set[Piece]:
@@ -99,34 +114,28 @@ def _across_a_break(text: str, run: _Run, breaks: Container[int], side: int) -> 
     Were that sentence replaced, the same name at its edge would fit with the run, whatever the new
     sentence's length.
     """
-    inward = run.pieces[::-side]
-    for number, (piece, inner) in enumerate(pairwise(inward)):
+    phrase = run.end_phrase(text, side)
+    for number, piece in enumerate(phrase):
         if (piece.end if side < 0 else piece.start) + run.distance in breaks:
-            return set(inward[: number + 1])
-        if not run.adjoin(text, piece, inner):
-            break
+            return set(phrase[: number + 1])
     return set()
 
 
-def _doubtful_pieces(text: str, run: _Run, before: _Run | None, *, is_one_edit: bool) -> set[Piece]:
-    """An edit lies beside each end of a run. It may have taken that piece, and brought the same
+def _doubtful_ends(text: str, run: _Run, *, is_sure: bool) -> set[Piece]:
+    """An edit lies beside each end of a run. It may have taken that phrase, and brought the same
     words in another sentence, so an end moves only if its words are nowhere else."""
-    first, last = run.pieces[0], run.pieces[-1]
-    is_one_sentence = len(sentence_spans(text[:NEARBY], False)) == 1
-    if first == last:
-        # No neighbour bears it out, so it may only creep, within a text of one sentence.
-        step = abs(run.distance - (before.distance if before else 0))
-        if step > SMALL_EDIT or not is_one_sentence:
-            return {first}
-    elif len(run.pieces) < _SURE_RUN and not (is_one_edit or is_one_sentence):
-        return {first, last}
+    if len(run.pieces) < _SURE_RUN and not is_sure:
+        return set(run.pieces)
 
-    def has_twin(piece: Piece) -> bool:
-        return len(list(occurrences(text, piece.wanted, piece.start + run.distance, NEARBY))) > 1
-
-    ends = set(filter(has_twin, {first, last}))
+    ends = [
+        phrase
+        for phrase in (run.end_phrase(text, -1), run.end_phrase(text, 1))
+        if has_twin(text, phrase[0].wanted, phrase[0].start + run.distance)
+    ]
     # A short run of common names may fit by chance as a whole.
-    return set(run.pieces) if len(ends) > 1 and len(run.pieces) <= _SURE_RUN else ends
+    if len(ends) > 1 and len(run.pieces) <= _SURE_RUN:
+        return set(run.pieces)
+    return {piece for phrase in ends for piece in phrase}
 
 
 def _gap(first: Piece, second: Piece) -> int:

@@ -125,6 +125,11 @@ class _Search:
         return max(found, key=merit, default=None)
 
 
+def has_twin(text: str, wanted: str, place: int) -> bool:
+    """Whether the words at a place occur again nearby."""
+    return any(other != place for other in occurrences(text, wanted, place, NEARBY))
+
+
 def occurrences(text: str, wanted: str, around: int, reach: int) -> Iterator[int]:
     """The nearest few places of a string on each side of an offset."""
     around = min(max(around, 0), len(text))

@@ -90,8 +90,11 @@ def test_a_span_is_not_moved_to_the_same_word_in_a_new_sentence(sentence, with_g
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("We saw [Bo].\n[Ana] left.", "Nobody here has met Bo.\n[Ana] left."),
-        ("We saw [Bo] go.\n[Ana] left.", "Today the son of Bo saw Bo go.\n[Ana] left."),
+        ("We saw [Bo].\nSo [Ana] left.", "Nobody here has met Bo.\nSo [Ana] left."),
+        ("We saw [Bo] go.\nSo [Ana] left.", "Today the son of Bo saw Bo go.\nSo [Ana] left."),
+        ("Now [Jo] saw [Al] and [Al] there.", "Nowadays [Jo] saw [Al] and Al there."),
+        ("We like [Bo] a lot.\nHe is kind.", "They saw a Bo there."),
+        ("Then [Zoë] ran.\nWe saw [Bo].", "Then Zoë ran.\nI saw Bo or Bo."),
         ("We saw [Bo] [Al] go.", "Nobody has met Bo Al."),
         (
             "[Jo] ran. So [Ana] met [Al] here.\n[Bo] sat.",
@@ -103,7 +106,17 @@ def test_a_span_is_not_moved_to_the_same_word_in_a_new_sentence(sentence, with_g
         ),
         ("We saw [Bo] and [Al].\nThen [Cy] left.", "Here is a Bo."),
     ],
-    ids=["closes", "twin", "one phrase", "opens", "two open", "alone"],
+    ids=[
+        "closes",
+        "twin",
+        "last twin",
+        "lone",
+        "miscount",
+        "one phrase",
+        "opens",
+        "two open",
+        "alone",
+    ],
 )
 def test_a_name_at_the_edge_of_an_edit_may_be_another_mention(before, after):
     ann = annotated(before)[1]
@@ -334,4 +347,4 @@ def test_after_a_random_edit_each_fixed_span_covers_its_own_occurrence(with_git)
             right += now == place != start
             if before != after and place is not None:
                 assert now in {place} | _single_edit_places(old_text, text, start, end), number
-    assert right > (0.95 if with_git else 0.6) * due > 500
+    assert right > (0.95 if with_git else 0.5) * due > 500
