@@ -288,6 +288,13 @@ _ROWS: list[tuple[str, Corpus, Plant]] = [
     ("content-lost", CONLL_CHANGE, edit("gold.conll", r"(?s)(?<=\n\n).{4000,6000}\Z", "", None)),
     ("label-vanished", CONLL_CHANGE, edit_all("gold.conll", r" [BI]-LOC", " O", None)),
     ("emptied-layer", CHANGE.setting("min-support = 1"), edit_all(ANN, r"^R.+\n", "", None)),
+    (
+        "labels-swapped",
+        CONLL_CHANGE,
+        edit_all(
+            "gold.conll", r"(?<=-)(PER|LOC)$", lambda m: "LOC" if m[0] == "PER" else "PER", None
+        ),
+    ),
     ("label-new", CONLL_CHANGE, edit("gold.conll", r" O$", " B-COLOUR")),
     (
         "texts-slid",

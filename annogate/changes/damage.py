@@ -16,6 +16,8 @@ MANY = 20
 """So many sentences or documents are no ordinary edit."""
 _FEWEST_JOINED = 3
 _KEPT_SHARE = 0.9
+_LONG_SENTENCE = 40
+"""In characters."""
 
 Holders = Mapping[tuple[str, str], Sequence[tuple[str, int]]]
 """By format and sentence: for each copy that the corpus has today, the path of its file and the
@@ -129,7 +131,15 @@ def _repeated(
         old = olds.get(edit.partner or "")
         return max(2, min(MANY, (old or edit).sentences))
 
-    suspects = {p: own for p, own in moves.added.items() if news[p].has_texts and len(own) > 1}
+    def is_one_long_sentence(edit: FileEdit) -> bool:
+        """Two people may well write the same short one."""
+        return edit.sentences == 1 and not edit.partner and edit.characters >= _LONG_SENTENCE
+
+    suspects = {
+        path: own
+        for path, own in moves.added.items()
+        if news[path].has_texts and (len(own) > 1 or is_one_long_sentence(news[path]))
+    }
     if not suspects:
         return
     added = Counter(
@@ -151,7 +161,7 @@ def _repeated(
             continue
         others = [each for each in holders[keys[0][0], longest[0]] if each[0] != path]
         origin, size = others[0] if others else ("this file's own", MANY)
-        needed = min(least(news[path]), max(2, size))
+        needed = 1 if len(own) == 1 == size else min(least(news[path]), max(2, size))
         if len(own) >= needed and len(set(longest)) >= needed * _KEPT_SHARE:
             yield path, faults.content_repeated([text for _, text in copies], origin)
 

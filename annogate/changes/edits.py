@@ -12,6 +12,8 @@ from annogate.text.sentences import line_spans, sentence_spans
 
 Labels = dict[tuple[str, str], int]
 """A count for each layer and label."""
+Relabelled = dict[tuple[str, str, str, str], int]
+"""How often one label became another: by the base's path, the layer and the two labels."""
 
 
 class FileEdit(Struct):

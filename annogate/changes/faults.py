@@ -1,5 +1,6 @@
 """The kinds of damage that a change can do. Each may be intended, so `accept` excuses it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from annogate.findings import Fault, rule
@@ -55,8 +56,9 @@ def content_repeated(sentences: Sequence[str], origin: str) -> Fault:
     Good:
         dev.conll, with sentences that are new
     """
+    verb = "repeats" if len(sentences) == 1 else "repeat"
     return Fault(
-        f"{counted(len(sentences), 'added sentence')} repeat {origin}: {examples(sentences)}",
+        f"{counted(len(sentences), 'added sentence')} {verb} {origin}: {examples(sentences)}",
         f"Remove the copy, or exclude it. {_IF_INTENDED}",
         "",
     )
@@ -118,6 +120,31 @@ def emptied_layer(layer: str, count: int, paths: Sequence[str]) -> Fault:
     others = f" and {counted(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
     message = f"all {count:,} of the {layer} of this file{others} are gone"
     return Fault(message, f"Restore them. {_IF_INTENDED}", layer)
+
+
+@rule("error", acceptable=True)
+def labels_swapped(layer: str, swaps: Counter[tuple[str, str]], files: int) -> Fault:
+    """A change makes labels take each other's places throughout a file, as a wrong label map does.
+
+    Every label is still in use, and a corpus-wide score may hardly notice. It is found where at
+    least `min-support` annotations changed so, in all such files together.
+
+    Bad:
+        Each PER of test.conll at the base ref is now LOC, and each LOC is PER
+
+    Good:
+        A few PER that are now LOC, and a few LOC that are now PER
+    """
+    shown = [
+        f"{quoted(old)} became {quoted(new)} {counted(count, 'time')}"
+        for (old, new), count in swaps.most_common()
+    ]
+    others = f" and {counted(files - 1, 'other file')}" if files > 1 else ""
+    return Fault(
+        f"labels changed places throughout the {layer} of this file{others}: {listed(shown, 4)}",
+        f"Restore them, and check the list of labels that wrote them. {_IF_INTENDED}",
+        layer,
+    )
 
 
 @rule("warning", acceptable=True)

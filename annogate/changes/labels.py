@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from msgspec import structs
 
 from annogate.changes import faults
-from annogate.changes.edits import FileEdit
+from annogate.changes.edits import FileEdit, Relabelled
 from annogate.findings import Fault, Finding
 from annogate.scores.label_counts import LabelCounts
 from annogate.settings import Settings
@@ -15,6 +15,8 @@ from annogate.wording import nearest
 
 _Key = tuple[str, str]
 """A layer and a label."""
+_Successors = dict[str, tuple[str, int]]
+"""For each label that became another throughout a file: that other, and how often."""
 _THROUGHOUT = 0.9
 
 
@@ -23,14 +25,18 @@ class LabelChanges:
         self,
         counts: LabelCounts,
         edits: Sequence[FileEdit],
-        relabelled: Mapping[tuple[str, str, str], int],
+        relabelled: Relabelled,
         settings: Settings,
     ) -> None:
         self._counts, self._edits, self._settings = counts, edits, settings
         self.before, self.after = self._both(None)
+        self._relabelled = relabelled
+        in_all: Counter[tuple[str, str, str]] = Counter()
+        for (_, layer, old, new), count in relabelled.items():
+            in_all[layer, old, new] += count
         self.renamed: dict[_Key, tuple[str, int]] = {
             (layer, old): (new, count)
-            for (layer, old, new), count in sorted(relabelled.items())
+            for (layer, old, new), count in sorted(in_all.items())
             if count > 1
             and count >= _THROUGHOUT * self.before[layer, old]
             and not self.after[layer, old]
@@ -67,6 +73,22 @@ class LabelChanges:
             paths = sorted(lost[layer])
             yield paths[0], faults.emptied_layer(layer, sum(lost[layer].values()), paths)
 
+    def swapped(self, pools: Mapping[str, str]) -> Iterator[tuple[str, Fault]]:
+        """One for each layer, with the path of the first file in which labels changed places."""
+        if self._settings.task == "clustering":  # The names of clusters mean nothing.
+            return
+        today = {edit.file.path: edit.partner for edit in self._edits if edit.is_old}
+        counts: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        paths: defaultdict[str, set[str]] = defaultdict(set)
+        for (path, layer), successors in self._successors(pools).items():
+            for old, (new, count) in successors.items():
+                if _comes_back(old, successors):
+                    counts[layer][old, new] += count
+                    paths[layer].add(today.get(path) or path)
+        for layer, swaps in sorted(counts.items()):
+            if swaps.total() >= self._settings.min_support:
+                yield min(paths[layer]), faults.labels_swapped(layer, swaps, len(paths[layer]))
+
     def new(self) -> dict[_Key, Fault]:
         successors = {(layer, new) for (layer, _), (new, _) in self.renamed.items()}
         found = {}
@@ -93,6 +115,24 @@ class LabelChanges:
                 is_slight = split and not splits and before[key] < self._settings.min_support
                 if (not split or key in self.after) and self._is_scored(key) and not is_slight:
                     yield key, split, before[key]
+
+    def _successors(self, pools: Mapping[str, str]) -> dict[tuple[str, str], _Successors]:
+        """By the base's path and the layer. Pooled files are scored as one, under one's path."""
+        before: defaultdict[str, Counter[_Key]] = defaultdict(Counter)
+        for edit in self._edits:
+            for key, count in edit.labels.items() if edit.is_old else ():
+                before[pools.get(edit.file.path, edit.file.path)][self._aliased(key)] += count
+        first_paths: dict[str, str] = {}
+        relabelled: Counter[tuple[str, str, str, str]] = Counter()
+        for (path, layer, old, new), count in sorted(self._relabelled.items()):
+            relabelled[first_paths.setdefault(pools.get(path, path), path), layer, old, new] += (
+                count
+            )
+        found: defaultdict[tuple[str, str], _Successors] = defaultdict(dict)
+        for (path, layer, old, new), count in relabelled.items():
+            if count >= _THROUGHOUT * before[pools.get(path, path)][layer, old] > 0:
+                found[path, layer][old] = new, count
+        return found
 
     def _by_layer(self, edit: FileEdit) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -131,3 +171,15 @@ class LabelChanges:
             and key in map(self._aliased, edit.labels)
             and split in (None, split_of(edit.file.path, self._settings.splits))
         )
+
+
+def _comes_back(label: str, successors: _Successors) -> bool:
+    """Whether the label's successor, or a later one, became this label."""
+    current = label
+    for _ in successors:
+        if current not in successors:
+            break
+        current = successors[current][0]
+        if current == label:
+            return True
+    return False

@@ -21,6 +21,7 @@ from annogate.formats.registry import format_named
 from annogate.gate.preexisting import follow_documents
 from annogate.layers.compare import compare
 from annogate.matching.documents import DocumentPair, Named, pair_documents
+from annogate.matching.exchanges import with_exchanges_joined
 from annogate.matching.lending import lend_text
 from annogate.matching.pairs import Terms
 from annogate.matching.streaming import Streams
@@ -174,6 +175,7 @@ class _Batch:
         if job.same_file:
             self._compare_fields(job, bases[0][1], owns[0][1])
         if self._plan.scores:
+            pairs = with_exchanges_joined(pairs) if self._mode.follows_edits else pairs
             absences.report(pairs, [each for _, each in bases], [each for _, each in owns])
         yield from pairs
 

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from annogate.corpus.listing import File
 from annogate.engine.plan import Job, pair_files
+from annogate.groups import connected
 from annogate.paths import composed, folder_of, split_suffix
 from annogate.sources import Source, Unreadable
 from annogate.sources.revision import Revision
@@ -58,32 +59,23 @@ def pooled(jobs: Sequence[Job], moves: Iterable[tuple[str, str]]) -> list[Job] |
     """The jobs, with those joined between which sentences have moved. None if there are none."""
     old_job = {file.path: n for n, job in enumerate(jobs) for file in job.baseline}
     new_job = {file.path: n for n, job in enumerate(jobs) for file in job.candidate}
-    leaders: dict[int, int] = {}
-
-    def leader(number: int) -> int:
-        while leaders.get(number, number) != number:
-            leaders[number] = number = leaders.get(leaders[number], leaders[number])
-        return number
-
-    for old, new in moves:
-        first, second = old_job[old], new_job[new]
-        is_alike = jobs[first].baseline[0].format == jobs[second].candidate[0].format
-        if is_alike and first != second:
-            first, second = leader(first), leader(second)
-            leaders[first] = leaders[second] = second
-    if not leaders:
+    links = ((old_job[old], new_job[new]) for old, new in moves)
+    pools = connected(
+        (first, second)
+        for first, second in links
+        if first != second and jobs[first].baseline[0].format == jobs[second].candidate[0].format
+    )
+    if not pools:
         return None
-    pools: defaultdict[int, list[Job]] = defaultdict(list)
-    for number in sorted(leaders):
-        pools[leader(number)].append(jobs[number])
-    return [job for number, job in enumerate(jobs) if number not in leaders] + [
+    members = {number for pool in pools for number in pool}
+    return [job for number, job in enumerate(jobs) if number not in members] + [
         Job(
-            tuple(file for job in pool for file in job.baseline),
-            tuple(file for job in pool for file in job.candidate),
+            tuple(file for number in pool for file in jobs[number].baseline),
+            tuple(file for number in pool for file in jobs[number].candidate),
             same_file=False,
             is_pooled=True,
         )
-        for pool in pools.values()
+        for pool in pools
     ]
 
 

@@ -54,7 +54,7 @@ class Recorder:
         for layer, matching in pair.matchings.items():
             for kind, gold, own in classify(pair, layer, matching):
                 if kind == WRONG_TYPE and gold and own and gold.label != own.label:
-                    key = layer, gold.label, own.label
+                    key = old.path, layer, gold.label, own.label
                     scored.relabelled[key] = scored.relabelled.get(key, 0) + 1
         edits = _edits(pair)
         if edits or pair.sums:

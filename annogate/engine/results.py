@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from annogate.changes.edits import FileEdit
+from annogate.changes.edits import FileEdit, Relabelled
 from annogate.corpus.listing import UnreadFile
 from annogate.findings import Finding
 from annogate.outcome import Read
@@ -24,8 +24,7 @@ class Scored(Struct):
     choices: dict[str, list[str]] = {}
     checksums: list[bytes] = []
     """In a change: one for what changed in each document."""
-    relabelled: dict[tuple[str, str, str], int] = {}
-    """In a change: how often, by layer, one label became another."""
+    relabelled: Relabelled = {}
     observed: dict[int, list[Any]] = {}
     """By the observer's position in the plan."""
 

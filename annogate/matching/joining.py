@@ -63,6 +63,8 @@ def joined(documents: Sequence[Document]) -> Document:
         text="".join(texts),
         entities=[entity for part in parts for entity in part.entities],
         layer=first.layer,
+        quotes=_joined_lists([(each.quotes, len(each.entities)) for each in documents], None),
+        added_links=tuple(dict.fromkeys(name for each in documents for name in each.added_links)),
         confidences=_joined_lists(
             [(each.confidences, len(each.entities)) for each in documents], None
         ),

@@ -1,6 +1,8 @@
 """Accidents are blocked, and deliberate work goes through."""
 
+import json
 import random
+import re
 
 import pytest
 import tomli
@@ -300,3 +302,100 @@ def test_a_small_file_pasted_into_a_larger_one_is_repeated_and_part_of_one_is_no
     assert found(annogate.check("c")) == ["c/a.conll content-repeated"]
     write(here, {"c/a.conll": "".join(TRAIN + DEV[:2])})
     assert annogate.check("c")
+
+
+def swapped(text, names):
+    return re.sub("|".join(names), lambda found: names[found[0]], text)
+
+
+def test_labels_that_change_places_in_one_file_are_one_error(here):
+    dev = swapped("".join(DEV), {"PER": "LOC", "LOC": "PER"})
+    outcome = changed(here, [dev])
+    assert [(each.rule, each.path) for each in outcome.findings] == [
+        ("labels-swapped", "c/dev.conll")
+    ]
+    assert '"PER" became "LOC" 30 times' in outcome.findings[0].message
+    assert annogate.check("c", accept=[outcome.comparisons[0].digest]).passed
+
+
+def test_three_labels_that_go_round_in_many_small_documents(here):
+    ann = "T1\tPER 0 3\tAna\nT2\tORG 8 10\tBo\nT3\tLOC 14 18\tOslo\n"
+    texts = {f"c/{n}.txt": f"Ana met Bo in Oslo on day {n}.\n" for n in range(30)}
+    rotated = swapped(ann, {"PER": "ORG", "ORG": "LOC", "LOC": "PER"})
+    base = texts | {f"c/{n}.ann": ann for n in range(30)}
+    branch(here, base, {f"c/{n}.ann": rotated for n in range(7)})
+    (finding,) = annogate.check("c").findings
+    assert finding.rule == "labels-swapped"
+    assert "6 other files" in finding.message
+
+
+def test_labels_mended_both_ways_have_not_changed_places(here):
+    mended = swapped("".join(DEV[:15]), {"PER": "LOC", "LOC": "PER"})
+    assert changed(here, [mended, *DEV[15:]]).findings == []
+
+
+STORIES = {
+    "a": ["[Ana] rowed out at dawn.", "The nets of [Bo] were empty.", "[Cy] mended the sail."],
+    "b": ["Snow fell on [Oslo] all week.", "No train left [Bergen] that day."],
+}
+MOVES = {
+    "one sentence": {"a": STORIES["a"][::2], "b": [*STORIES["b"], STORIES["a"][1]]},
+    "two documents joined": {"b": STORIES["b"] + STORIES["a"]},
+    "one document cut in two": STORIES | {"a": STORIES["a"][:2], "c": STORIES["a"][2:]},
+    "moved and touched up": {
+        "a": STORIES["a"][::2],
+        "b": ["The nets of [Bo] were all empty.", *STORIES["b"]],
+    },
+}
+
+
+def stories_as(kind, stories, relabelled=""):
+    files, records = {}, []
+    for name, sentences in stories.items():
+        marked = " ".join(sentences)
+        text = re.sub(r"[][]", "", marked)
+        spans = [
+            (start, start + len(each[1]), "ORG" if each[1] == relabelled else "PER")
+            for n, each in enumerate(re.finditer(r"\[(.+?)]", marked))
+            for start in [each.start() - 2 * n]
+        ]
+        records.append(json.dumps({"id": name, "text": text, "label": spans}) + "\n")
+        files[f"c/{name}.txt"] = text
+        files[f"c/{name}.ann"] = "".join(
+            f"T{n}\t{label} {start} {end}\t{text[start:end]}\n"
+            for n, (start, end, label) in enumerate(spans, 1)
+        )
+    return files if kind == "brat" else {"c/all.jsonl": "".join(records)}
+
+
+@pytest.mark.parametrize("kind", ["brat", "records"])
+@pytest.mark.parametrize("move", MOVES)
+@pytest.mark.parametrize(("relabelled", "expected"), [("", (5, 0, 0)), ("Bo", (4, 1, 1))])
+def test_a_sentence_that_moves_to_another_running_text_is_followed(
+    here, kind, move, relabelled, expected
+):
+    base, now = stories_as(kind, STORIES), stories_as(kind, MOVES[move], relabelled)
+    branch(here, base, now)
+    for path in base.keys() - now.keys():
+        (here / path).unlink()
+    outcome = annogate.check("c", types=["PER", "ORG"], rules={"label-new": "off"})
+    assert (counts(outcome), outcome.findings) == (expected, [])
+
+
+def test_a_moved_sentence_does_not_hide_an_emptied_or_deleted_running_text(here):
+    now = stories_as("brat", MOVES["one sentence"])
+    branch(here, stories_as("brat", STORIES), now | {"c/a.ann": ""})
+    assert [each.rule for each in annogate.check("c").findings] == ["emptied-document"]
+    for suffix in ("txt", "ann"):
+        (here / f"c/a.{suffix}").unlink()
+    assert [each.rule for each in annogate.check("c").findings] == ["missing-document"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [("Ana rowed to the far shore before the sun was up.", ["content-repeated"]), ("Ana won!", [])],
+)
+def test_a_copied_document_of_one_sentence_is_repeated_unless_it_is_short(here, text, rules):
+    files = {"txt": text, "ann": "T1\tPER 0 3\tAna\n"}
+    branch(here, *({f"c/{name}.{s}": each for s, each in files.items()} for name in "ab"))
+    assert [each.rule for each in annogate.check("c").findings] == rules
