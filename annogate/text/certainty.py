@@ -77,7 +77,8 @@ def certain_distances(text: str, likely: dict[Piece, int], quoted: int) -> dict[
                 doubtful = set() if creeps else set(run.pieces)
             else:
                 is_one_edit = is_all_found and len(steps) == 1
-                doubtful = _doubtful_ends(text, run, is_sure=is_one_edit or sentences.is_one)
+                is_sure = is_lightly_edited and (is_one_edit or sentences.is_one)
+                doubtful = _doubtful_ends(text, run, is_sure=is_sure)
                 doubtful |= _across_a_break(text, run, sentences.word_ends, -1)
                 doubtful |= _across_a_break(text, run, sentences.starts, 1)
             pieces = [each for each in _core(text, run, before, after) if each not in doubtful]
@@ -101,11 +102,12 @@ def _follows_preface(text: str, run: _Run, sentences: _Sentences) -> bool:
 
 
 def _doubtful_after_preface(text: str, run: _Run, sentences: _Sentences) -> set[Piece]:
-    """What looks like a preface may be an edit that took the first piece, and left its twin."""
-    first = run.pieces[0]
-    place = first.start + run.distance
-    opening = max(start for start in (0, *sentences.starts) if start <= place)
-    return {first} if first.wanted in text[max(opening, place - NEARBY) : place] else set()
+    """An end piece may fit by chance, and belong on a twin that lies further out."""
+    first, last = run.pieces[0], run.pieces[-1]
+    start, end = first.start + run.distance, last.end + run.distance
+    opening = max(each for each in (0, *sentences.starts) if each <= start)
+    outside = (first, text[max(opening, start - NEARBY) : start]), (last, text[end : end + NEARBY])
+    return {piece for piece, words in outside if piece.wanted in words}
 
 
 def _across_a_break(text: str, run: _Run, breaks: Container[int], side: int) -> set[Piece]:

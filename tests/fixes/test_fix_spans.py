@@ -90,8 +90,11 @@ def test_a_span_is_not_moved_to_the_same_word_in_a_new_sentence(sentence, with_g
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("We saw [Bo].\nSo [Ana] left.", "Nobody here has met Bo.\nSo [Ana] left."),
-        ("We saw [Bo] go.\nSo [Ana] left.", "Today the son of Bo saw Bo go.\nSo [Ana] left."),
+        ("We saw [Bo].\nSo [Ana] saw [Al].", "Nobody here has met Bo.\nSo [Ana] saw [Al]."),
+        (
+            "We saw [Bo] go.\nSo [Ana] saw [Al].",
+            "The son of Bo saw Bo go.\nSo [Ana] saw [Al].",
+        ),
         ("Now [Jo] saw [Al] and [Al] there.", "Nowadays [Jo] saw [Al] and Al there."),
         ("We like [Bo] a lot.\nHe is kind.", "They saw a Bo there."),
         ("Then [Zoë] ran.\nWe saw [Bo].", "Then Zoë ran.\nI saw Bo or Bo."),
