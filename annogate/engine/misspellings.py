@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from msgspec import structs
+
 from annogate.engine.excerpts import attach_excerpts
 from annogate.engine.runs import Run
 from annogate.findings import Fault, Finding
@@ -39,6 +41,7 @@ def at_first_use(
     for key, fault in faults.items():
         if path := run.results.label_counts.first_files.get(key):
             by_path.setdefault(path, {})[key] = fault
+    settings = structs.replace(settings, main_column=run.main_column or settings.main_column)
     side = Side(source, settings)
     for file in (*run.own, *run.gold) if by_path else ():
         waiting = by_path.pop(file.path, {})

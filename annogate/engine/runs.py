@@ -11,6 +11,7 @@ from annogate.corpus.past import formats_at_base, past_listing, past_settings
 from annogate.corpus.project import Project
 from annogate.corpus.selection import Corpus
 from annogate.engine.change_jobs import change_jobs, pooled
+from annogate.engine.main_column import MAIN_COLUMN, common_main_column, require_column
 from annogate.engine.plan import Job, Plan, pair_files
 from annogate.engine.results import Results
 from annogate.engine.workers import run_jobs
@@ -52,6 +53,11 @@ class Run(Struct, kw_only=True):
     @property
     def read(self) -> list[Read]:
         return list(self.results.read.values())
+
+    @property
+    def main_column(self) -> str | None:
+        """The one that was chosen for the whole corpus, if its files disagreed."""
+        return next((each.choices.get(MAIN_COLUMN) for each in self.read), None)
 
     @property
     def unread(self) -> list[Unread]:
@@ -236,7 +242,18 @@ class Runner(Struct, frozen=True):
         return frequencies
 
     def _results(self, plan: Plan, jobs: list[Job]) -> Results:
-        return run_jobs(plan, jobs, self.project.machinery, self.project.cache_folder)
+        results = run_jobs(plan, jobs, self.project.machinery, self.project.cache_folder)
+        reads = results.read.values()
+        if plan.settings.main_column:
+            if not self.corpus.only:
+                require_column(reads, plan.settings.main_column)
+        elif len(reads) > 1:
+            sides = (job.baseline if plan.mode.lints_baseline else job.candidate for job in jobs)
+            if column := common_main_column(reads, {file.path for side in sides for file in side}):
+                results = self._results(_with_main_column(plan, column), jobs)
+                for read in results.read.values():
+                    read.choices = read.choices | {MAIN_COLUMN: column}
+        return results
 
     def _finish(
         self, plan: Plan, jobs: list[Job], own: Listing, gold: Listing | None = None
@@ -279,6 +296,14 @@ class Runner(Struct, frozen=True):
         for side in (run.own, run.gold):
             if side and {file.path for file in side}.isdisjoint(run.files):
                 raise nothing_to_read(paths, "", unread)
+
+
+def _with_main_column(plan: Plan, column: str) -> Plan:
+    own, base = (
+        structs.replace(each, main_column=column)
+        for each in (plan.settings, plan.baseline_settings or plan.settings)
+    )
+    return structs.replace(plan, settings=own, baseline_settings=base)
 
 
 def _submission(lister: Lister, paths: Sequence[str], *, is_only: bool) -> Listing:

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annogate.errors import CannotJudge
 from annogate.findings import Fault, rule
 from annogate.formats.predictions import is_named_gold, is_named_prediction, prediction_field
 from annogate.formats.reading import Reading
 from annogate.formats.summary import Summary
-from annogate.model import LABELS
+from annogate.model import ENTITIES, LABELS
 from annogate.wording import quoted, visible
 
 
@@ -51,6 +51,9 @@ def assign_layers(reading: Reading, choice: Choice) -> Layers:
     """The column of each layer, which is also noted in the summary."""
     side, summary = reading.side, reading.summary
     template = reading.template or Summary()
+    if choice.kind == ENTITIES and (wanted := reading.settings.main_column):
+        named = (each for each in choice.columns if each.name.casefold() == wanted.casefold())
+        choice = structs.replace(choice, usual=next(named, choice.usual))
     if side.is_output:
         layers = _Output(reading, choice, template).layers()
         if layers[choice.kind] is None and (others := list(layers)[1:]):

@@ -69,6 +69,10 @@ class ReadingSettings(Struct, frozen=True, kw_only=True):
         str | None,
         _reading("CoNLL", NAME, "The tags' column, from 1, or JSON field. Unset, the last one."),
     ] = None
+    main_column: Annotated[
+        str | None,
+        _reading("CoNLL", NAME, "Of several tag columns or fields, the one that is `entities`."),
+    ] = None
     token_column: Annotated[
         str | None, _reading("CoNLL", NAME, "The tokens' column, from 1, or JSON field.")
     ] = None

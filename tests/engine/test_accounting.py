@@ -317,3 +317,37 @@ def test_a_copy_of_the_gold_beside_probabilities_is_not_scored(here):
     with pytest.raises(annogate.CannotJudge, match='predictions in "prediction"'):
         annogate.score("gold.csv", "prediction.csv")
     assert counts(annogate.score("gold.csv", "pred_score.csv"), "labels") == (12, 0, 0)
+
+
+def two_collections(second="B-LOC"):
+    """The fine column has tags in only one of the files."""
+    heading = "TOKEN\tCOARSE\tFINE\n"
+    return {
+        "c/a.tsv": heading + "Ana\tB-PER\tB-writer\nran\tO\tO\n\n" * 3,
+        "c/b.tsv": heading + f"Oslo\t{second}\t_\nslept\tO\t_\n\n" * 3,
+    }
+
+
+def test_a_corpus_has_one_main_column(here):
+    branch(here, two_collections(), two_collections("B-PER"))
+    outcome = annogate.check("c")
+    assert [each.layers for each in outcome.read] == [
+        {"entities": "COARSE", "entities:FINE": "FINE"},
+        {"entities": "COARSE"},
+    ]
+    assert outcome.read[0].choices["main-column"] == "COARSE"
+    assert counts(outcome) == (3, 3, 3)
+
+
+def test_the_main_column_can_be_named_and_a_wrong_name_is_refused(here):
+    write(here, {"c/a.tsv": two_collections()["c/a.tsv"]})
+    (read,) = annogate.lint("c", main_column="coarse").read
+    assert read.layers == {"entities": "COARSE", "entities:FINE": "FINE"}
+    with pytest.raises(annogate.CannotJudge, match="COARSE"):
+        annogate.lint("c", main_column="CORSE")
+
+
+def test_init_writes_the_main_column(here):
+    branch(here, two_collections(), {})
+    assert cli.run(["init"]) == 0
+    assert 'main-column = "COARSE"' in (here / "annogate.toml").read_text()
