@@ -226,6 +226,8 @@ class Tree(Struct, frozen=True):
     labels: tuple[str, ...]
     sizes: tuple[int, ...]
     """The number of nodes in each node's subtree, itself included."""
+    punctuation: tuple[str, ...] = ()
+    """The labels of the words that are tagged as punctuation."""
 
 
 class Words(ABC):

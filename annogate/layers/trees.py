@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from operator import attrgetter
 from typing import ClassVar
 
 from msgspec import structs
@@ -39,8 +38,9 @@ class _Treebank:
         self.document = document
         self.spans = line_spans(text)
         self.sentences = [text[start:end] for start, end in self.spans]
-        entities, key = document.entities, attrgetter("start")
-        firsts = [bisect_left(entities, start, key=key) for start, _ in self.spans]
+        entities = document.entities
+        starts = [each.start for each in entities]
+        firsts = [bisect_left(starts, start) for start, _ in self.spans]
         self.brackets = [entities[first:end] for first, end in pairwise([*firsts, len(entities)])]
         """Those of each tree."""
 

@@ -129,7 +129,8 @@ def match_equal(gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> 
     gold_set, predicted_set = set(gold), set(predicted)
     if len(gold_set) < len(gold) or len(predicted_set) < len(predicted):
         return Matching(gold, predicted, surplus(gold, predicted), surplus(predicted, gold))
-    return Matching(gold, predicted, [*(gold_set - predicted_set)], [*(predicted_set - gold_set)])
+    differing = gold_set ^ predicted_set
+    return Matching(gold, predicted, [*(differing & gold_set)], [*(differing - gold_set)])
 
 
 def surplus(these: Iterable[Annotation], those: Sequence[Annotation]) -> list[Annotation]:

@@ -90,7 +90,7 @@ def test_brackets_follow_evalb():
 
 def test_a_wrapper_over_several_trees_leaves_a_forest():
     document, _ = parsed("(ROOT (NP (NN rain)) (. .))")
-    assert document.trees == [Tree(("np", "nn", "rain", ".", "."), (3, 2, 1, 2, 1))]
+    assert document.trees == [Tree(("np", "nn", "rain", ".", "."), (3, 2, 1, 2, 1), (".",))]
     assert brackets(document) == [("NP", "rain")]
 
 

@@ -57,25 +57,26 @@ class Labels:
         self._aliases = {old: own.get(new, new) for old, new in _ALIASES.items()} | {
             old: new if new in own else _ALIASES.get(new, new) for old, new in own.items()
         }
-        self._tag = cache(self._node)
+        self._node = cache(self._node_label)
 
     def phrase(self, label: str, closes: int = 0) -> Step:
-        node = self._tag(label)
-        category = node if node.startswith("-") else self._tag(_FUNCTION_TAGS.sub("", node))
+        node = self._node(label)
+        category = node if node.startswith("-") else self._node(_FUNCTION_TAGS.sub("", node))
         bracket = _SAME_BRACKET.get(category, category).upper()
         return Step((node,), (0,), closes, 1 - closes, bracket)
 
     def tagged_word(self, tag: str, word: str, closes: int = 0) -> Step:
-        labels = (self._tag(tag), self._node(word))
-        if labels[0] == TRACE:
+        tag = self._node(tag)
+        labels = tag, self._node(word)
+        if tag == TRACE:
             word = ""
-        is_scored = word != "" and labels[0] not in PUNCTUATION
+        is_scored = word != "" and tag not in PUNCTUATION
         return Step(labels, (2, 1), closes, -closes, None, word, is_scored)
 
     def bare_word(self, word: str, closes: int = 0) -> Step:
         return Step((self._node(word),), (1,), closes, -closes, None, word, word != "", True)
 
-    def _node(self, label: str) -> str:
+    def _node_label(self, label: str) -> str:
         label = _plain(label)
         return self._aliases.get(label, label)
 

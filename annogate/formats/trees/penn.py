@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from annogate.findings import Fault
 from annogate.formats.faults import syntax
@@ -33,27 +32,30 @@ def read(reading: Reading) -> Iterator[Document]:
     yield reader.treebank.document()
 
 
-class _Pieces(dict[str, tuple[Step, ...]]):
-    """The steps of the text between two opening brackets. Most pieces recur, so they are kept."""
+class _Pieces(dict[str, Step]):
+    """The step that the text between two opening brackets starts with. Most pieces recur."""
 
     def __init__(self, labels: Labels) -> None:
         self._labels = labels
-        self.unusual: set[str] = set()
-        """Those with a bare word, or with a node that is unlabelled or childless."""
+        self.unusual: dict[str, list[Step]] = {}
+        """Those with bare words, which are given, or with a node that is unlabelled or childless."""
 
-    def __missing__(self, piece: str) -> tuple[Step, ...]:
+    def __missing__(self, piece: str) -> Step:
         label, word, closers, rest = _PIECE.findall(piece)[0]
         closes = closers.count(")")
         if word:
-            steps = [self._labels.tagged_word(label, word, closes - 1)]
+            step = self[piece] = self._labels.tagged_word(label, word, closes - 1)
         else:
-            steps = [self._labels.phrase(label, closes)]
+            step = self[piece] = self._labels.phrase(label, closes)
         if rest or not label or (closes and not word):
-            self.unusual.add(piece)
-            for word, closers in _BARE_WORD.findall(rest):
-                steps.append(self._labels.bare_word(word, closers.count(")")))
-        found = self[piece] = tuple(steps)
-        return found
+            self.unusual[piece] = [
+                self._labels.bare_word(word, closers.count(")"))
+                for word, closers in _BARE_WORD.findall(rest)
+            ]
+        return step
+
+    def bare_words(self, piece: str) -> list[Step]:
+        return self.unusual.get(piece, [])
 
 
 class _Reader:
@@ -71,15 +73,17 @@ class _Reader:
             end = body.rindex(")") + 1
             body, after = body[:end], body[end:]
         pieces = body.split("(")
-        steps = list(chain.from_iterable(map(self._pieces.__getitem__, pieces)))
+        known = self._pieces
+        steps = list(map(known.__getitem__, pieces))
+        is_usual = not known.unusual or known.unusual.keys().isdisjoint(pieces)
+        if not is_usual:
+            steps = [step for piece in pieces for step in (known[piece], *known.bare_words(piece))]
         depth_after = depths(steps)
         if min(depth_after) < 0:
             self._reading.report(_surplus(-min(depth_after)), _line_of_surplus(passage))
             self.treebank.add(_balanced(steps), passage.line)
         else:
-            lines = _Lines(passage.line, pieces, self._pieces)
-            is_usual = not self._pieces.unusual or self._pieces.unusual.isdisjoint(pieces)
-            self._read_trees(steps, depth_after, lines, is_usual)
+            self._read_trees(steps, depth_after, _Lines(passage.line, pieces, known), is_usual)
         if after:
             self.report_outside(after, passage.line + body.count("\n"))
 
@@ -125,7 +129,7 @@ class _Lines:
         if index >= len(self._lines):
             line = self._lines.pop()
             for piece in self._pieces:
-                bare_words = list(self._steps_of[piece][1:])
+                bare_words = self._steps_of.bare_words(piece)
                 self._lines.append(line)
                 # Bare words are the last of their piece, so they are found from its end.
                 line += piece.count("\n")

@@ -2,8 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from itertools import accumulate, compress, count
-from operator import attrgetter
+from itertools import accumulate
 
 from msgspec import structs
 
@@ -25,7 +24,7 @@ def with_punctuation_of(
     redone: dict[int, list[Entity]] = {}
     for number, partner in pairing.items():
         tree, gold_tree = candidate.trees[number], gold.trees[partner]
-        if tree.labels == gold_tree.labels or _marks(tree) == _marks(gold_tree):
+        if tree.punctuation == gold_tree.punctuation:
             continue
         words = sentences[number].split(" ")
         is_scored = [tag not in PUNCTUATION for _, tag in _words(gold_tree)]
@@ -35,7 +34,8 @@ def with_punctuation_of(
     if not redone:
         return candidate
     old = candidate.entities
-    firsts = [bisect_left(old, start, key=attrgetter("start")) for start in starts]
+    old_starts = [each.start for each in old]
+    firsts = [bisect_left(old_starts, start) for start in starts]
     brackets = [
         each
         for number in range(len(sentences))
@@ -46,13 +46,6 @@ def with_punctuation_of(
         return candidate.place_of_text(brackets[index].start)
 
     return structs.replace(candidate, entities=brackets, locate=locate)
-
-
-def _marks(tree: Tree) -> list[str]:
-    """The words that are tagged as punctuation, in which most pairs of trees agree."""
-    labels, sizes = tree.labels, tree.sizes
-    nodes = compress(count(), map(PUNCTUATION.__contains__, labels))
-    return [labels[node + 1] for node in nodes if sizes[node] == 2]
 
 
 def _words(tree: Tree) -> Iterator[tuple[int, str]]:

@@ -29,19 +29,23 @@ class Treebank:
         labels: list[str] = []
         sizes: list[int] = []
         words: list[str] = []
+        punctuation: list[str] = []
         starts: list[int] = []  # Of the scored words.
         brackets: list[Entity] = []
         open_phrases: list[tuple[int, int, str]] = []
         offset = end = self._offsets[-1]
         for step in steps:
-            if word := step.word:
-                words.append(word)
-                if step.is_scored:
-                    starts.append(offset)
-                    end = offset + len(word)
-                offset += len(word) + 1
+            if step.is_scored:
+                words.append(step.word)
+                starts.append(offset)
+                end = offset + len(step.word)
+                offset = end + 1
             elif step.bracket is not None:
                 open_phrases.append((len(labels), len(starts), step.bracket))
+            elif step.word:
+                words.append(step.word)
+                punctuation.append(step.labels[1])
+                offset += len(step.word) + 1
             labels += step.labels
             sizes += step.sizes
             closes = step.closes
@@ -53,8 +57,9 @@ class Treebank:
                     brackets.append(Entity(starts[first_word], end, bracket))
         if fault := _past_a_limit(steps, len(labels)):
             self._reading.lose(repr((labels, sizes)), fault, line)
-            labels, sizes, brackets = [], [], []
-        self._keep(" ".join(words), _unwrapped(labels, sizes, brackets), line)
+            labels, sizes, punctuation, brackets = [], [], [], []
+        _unwrap(labels, sizes, brackets)
+        self._keep(" ".join(words), Tree(tuple(labels), tuple(sizes), tuple(punctuation)), line)
         self._brackets += brackets
 
     def document(self) -> Document:
@@ -90,14 +95,14 @@ class Treebank:
         self._lines.append(line)
 
 
-def _unwrapped(labels: list[str], sizes: list[int], brackets: list[Entity]) -> Tree:
-    """The tree less the ROOT, TOP or unlabelled nodes around it, whose brackets are dropped."""
+def _unwrap(labels: list[str], sizes: list[int], brackets: list[Entity]) -> None:
+    """Take off the ROOT, TOP or unlabelled nodes around a tree, with their brackets."""
     root = 0
     while root < len(labels) and labels[root] in WRAPPERS and sizes[root] == len(sizes) - root > 1:
         if labels[root] and brackets:
             brackets.pop()
         root += 1
-    return Tree(tuple(labels[root:]), tuple(sizes[root:]))
+    del labels[:root], sizes[:root]
 
 
 def _numbered(tree: Tree) -> Tree:

@@ -3,13 +3,12 @@
 A `Tree` may have several roots, or none, once its wrapper or its equal parts are taken off.
 """
 
-from collections.abc import Hashable, Sequence
 from operator import ne
 from typing import Any
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Indel, Levenshtein
 
-from annogate.matching.tree_distance.shapes import leaf_counts, mirrored, trimmed
+from annogate.matching.tree_distance.shapes import leaf_spans, mirrored, trimmed
 from annogate.matching.tree_distance.solvers import TooCostly, banded_distance, spelling_distance
 from annogate.model import Tree
 
@@ -24,35 +23,37 @@ def tree_distance(a: Tree, b: Tree, cost: str = "unit") -> int:
         return spelling_distance(*trimmed(a, b))
     # Editing a node edits one item of the labels in preorder, and one in postorder. So their
     # Levenshtein distances are lower bounds, and any edit that costs no more is the cheapest.
-    least, found = _aligned(a, b, a.labels, b.labels)
-    if found == least:
+    edits = Levenshtein.editops(a.labels, b.labels)
+    least = len(edits)
+    if _cost(a, b, edits) == least:
         return least
     a, b = trimmed(a, b)
-    # In a run of equal labels, the one to delete is told by the words under it.
-    keys = [list(zip(tree.labels, leaf_counts(tree), strict=True)) for tree in (a, b)]
-    _, by_words = _aligned(a, b, *keys)
+    # Two parses of a sentence mostly keep the nodes that stand over the same words.
+    by_words = _cost(a, b, Indel.editops(leaf_spans(a), leaf_spans(b)))
     if by_words == least:
         return least
     left, right = mirrored(a), mirrored(b)
-    postorder_least, found = _aligned(left, right, left.labels, right.labels)
-    least = max(least, postorder_least)
-    return least if least in (found, by_words) else banded_distance(a, b, least)
+    least = max(least, Levenshtein.distance(left.labels, right.labels))
+    if by_words == least:
+        return least
+    # In a run of equal labels, the one to delete is told by the words under it.
+    keys = [list(zip(tree.labels, leaf_spans(tree), strict=True)) for tree in (left, right)]
+    found = _cost(left, right, Levenshtein.editops(*keys))
+    return least if found == least else banded_distance(a, b, least)
 
 
-def _aligned(
-    a: Tree, b: Tree, keys_a: Sequence[Hashable], keys_b: Sequence[Hashable]
-) -> tuple[int, int | None]:
-    """The Levenshtein distance of the nodes' keys, and the cost of editing the trees that way.
+def _cost(a: Tree, b: Tree, alignment: Editops) -> int | None:
+    """The cost of editing the trees as their nodes are aligned.
 
-    The second is None if the nodes that the alignment keeps differ in shape.
+    None if the nodes that the alignment keeps differ in shape.
     """
-    edits: list[Any] = Levenshtein.editops(keys_a, keys_b).as_list()
+    edits: list[Any] = alignment.as_list()
     labels_a, sizes_a = _without(a, [node for edit, node, _ in edits if edit == "delete"])
     labels_b, sizes_b = _without(b, [node for edit, _, node in edits if edit == "insert"])
     if sizes_a != sizes_b:
-        return len(edits), None
+        return None
     unpaired = len(a.sizes) + len(b.sizes) - 2 * len(sizes_a)
-    return len(edits), unpaired + sum(map(ne, labels_a, labels_b))
+    return unpaired + (0 if labels_a == labels_b else sum(map(ne, labels_a, labels_b)))
 
 
 def _without(tree: Tree, nodes: list[int]) -> tuple[list[str], list[int]]:

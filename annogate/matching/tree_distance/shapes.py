@@ -10,10 +10,10 @@ def subtree_ends(tree: Tree) -> list[int]:
     return [node + size for node, size in enumerate(tree.sizes)]
 
 
-def leaf_counts(tree: Tree) -> list[int]:
-    """For each node, the number of leaves in its subtree."""
+def leaf_spans(tree: Tree) -> list[tuple[int, int]]:
+    """For each node, the number of leaves before its subtree, and up to the end of it."""
     before = [0, *accumulate([size == 1 for size in tree.sizes])]
-    return [before[node + size] - before[node] for node, size in enumerate(tree.sizes)]
+    return [(before[node], before[node + size]) for node, size in enumerate(tree.sizes)]
 
 
 def mirrored(tree: Tree) -> Tree:
