@@ -2,8 +2,8 @@
 
 from annogate.cli.running import Invocation
 from annogate.errors import CannotJudge
-from annogate.fixes import Fixes, fix_corpora
 from annogate.fixes.diff import unified_diff
+from annogate.fixes.run import Fixes, fix_corpora
 from annogate.wording import counted, listed, quoted
 
 

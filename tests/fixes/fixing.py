@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from annogate.corpus.project import Project
-from annogate.fixes import fix_corpora
+from annogate.fixes.run import fix_corpora
 from annogate.machinery import Machinery
 from tests.support import write
 

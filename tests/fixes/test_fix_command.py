@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from annogate import cli
-from annogate.fixes import OUTSIDE
 from annogate.fixes.file import FileFixer
+from annogate.fixes.run import OUTSIDE
 from tests.fixes.fixing import fix, read
 from tests.support import ANA, BO, TEXT, annogate, branch, git, write
 

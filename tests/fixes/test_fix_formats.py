@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from annogate import lint
-from annogate.fixes import IN_DOUBT
+from annogate.fixes.run import IN_DOUBT
 from tests.fixes.fixing import fix, fixed, fixed_ann, read
 from tests.support import ANA, BO, TEXT, branch, found, write
 
