@@ -6,6 +6,7 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,11 +14,14 @@ from msgspec import Struct
 from annogate.atomic import write_atomically
 from annogate.corpus.listing import File, Lister
 from annogate.corpus.project import Project
+from annogate.engine.plan import Job
+from annogate.engine.workers import in_batches
 from annogate.errors import CannotJudge
 from annogate.fixes.overlay import Overlay
 from annogate.fixes.saving import NotSaved, save
 from annogate.formats.editing import CONFLICT_START
 from annogate.formats.merging import CannotMerge, Three
+from annogate.formats.not_data import is_named_as_other
 from annogate.formats.reading import Side
 from annogate.formats.registry import format_named
 from annogate.merging import sides
@@ -26,7 +30,6 @@ from annogate.merging.markers import is_textual_merge
 from annogate.paths import covers, split_suffix
 from annogate.settings import Settings
 from annogate.sources import MissingContent, Source, Unreadable
-from annogate.text.relocation import holds
 
 
 class FileOutcome(Struct):
@@ -35,6 +38,14 @@ class FileOutcome(Struct):
     renumbered: list[str] = []
     left: str | None = None
     """Why it was not merged."""
+    paths: list[str] = []
+    """The files that this speaks for."""
+    conflicted: list[str] = []
+    """Those of them that have markers."""
+
+    @property
+    def settled(self) -> list[str]:
+        return [] if self.left else [each for each in self.paths if each not in self.conflicted]
 
     @property
     def is_settled(self) -> bool:
@@ -52,28 +63,22 @@ class MergeOutcome(Struct):
         return not self.others and all(each.is_settled for each in self.files)
 
 
-class _Files:
-    """Finds each path's annotation file, under the settings of the corpus that it lies in."""
+class _Corpora:
+    """Finds the settings of the corpus that a path lies in."""
 
-    def __init__(self, project: Project, source: Source) -> None:
+    def __init__(self, project: Project) -> None:
         corpora = project.file.every_corpus(project.overrides).values()
-        configured = [each for each in corpora if each.paths]
-        shared = project.file.settings(None, project.overrides)
-        self._corpora = [
-            (
-                each,
-                Lister(source, each, discovering=each is shared and bool(configured)),
-                Side(project.source, each),
-            )
-            for each in (*configured, shared)
-        ]
+        self.settings = [each for each in corpora if each.paths]
+        self.settings.append(project.file.settings(None, project.overrides))
 
-    def find(self, path: str) -> tuple[File, Settings, Side] | None:
-        settings, lister, side = next(
-            (each for each in self._corpora if _covers(each[0], path)), self._corpora[-1]
-        )
-        files = lister.files([path], required=False)
-        return (files[0], settings, side) if files else None
+    def number_of(self, path: str) -> int:
+        covering = (n for n, each in enumerate(self.settings) if _covers(each, path))
+        return next(covering, len(self.settings) - 1)
+
+    def listers(self, source: Source) -> list[Lister]:
+        *configured, shared = self.settings
+        outside = Lister(source, shared, discovering=bool(configured))
+        return [*(Lister(source, each) for each in configured), outside]
 
 
 def _covers(settings: Settings, path: str) -> bool:
@@ -88,51 +93,68 @@ def merge_work_tree(project: Project) -> MergeOutcome:
             "OURS THEIRS --path PATH."
         )
     merge = sides.current_merge(repository)
-    outcome = MergeOutcome(is_committed=merge.is_committed)
-    mender = _WorkTree(project, merge)
-    for file, settings, side in _changed_on_both_sides(project, merge):
-        if found := mender.merge(file, settings, side):
-            outcome.files.append(found)
+    corpora = _Corpora(project)
+    jobs = [Job((), (file,)) for file in _changed_on_both_sides(corpora, merge)]
+    mender = partial(_merge_batch, project.source, corpora, merge)
+    done = [each for batch in in_batches(mender, jobs, project.machinery) for each in batch]
+    done.sort(key=lambda each: each.path)
     if not merge.is_committed:
-        sides.stage(repository, mender.settled)
-        sides.mark_unmerged(repository, mender.conflicted - merge.unmerged, merge.trees)
-    outcome.others = sorted(merge.unmerged - mender.seen)
-    return outcome
+        conflicted = {path for each in done for path in each.conflicted}
+        sides.stage(repository, [path for each in done for path in each.settled])
+        sides.mark_unmerged(repository, conflicted - merge.unmerged, merge.trees)
+    others = merge.unmerged.difference(*(each.paths for each in done))
+    return MergeOutcome(done, sorted(others), merge.is_committed)
 
 
-def _changed_on_both_sides(
-    project: Project, merge: sides.Merge
-) -> Iterator[tuple[File, Settings, Side]]:
+def _changed_on_both_sides(corpora: _Corpora, merge: sides.Merge) -> Iterator[File]:
     base, ours, theirs = merge.trees.map(lambda tree: tree.entries)
     own, other = ({path for path, _ in each.items() ^ base.items()} for each in (ours, theirs))
     # One side may have changed a document's text, and the other its annotations.
     stems = set(map(_stem, own)) & set(map(_stem, other))
-    files = _Files(project, merge.trees.ours.with_entries(theirs | ours))
+    changed = sorted(merge.unmerged | {each for each in own | other if _stem(each) in stems})
+    tree = merge.trees.ours.with_entries(theirs | ours)
+    listers = corpora.listers(tree)
+    _read_ahead([tree], [path for path in changed if not is_named_as_other(path)])
     seen: set[str] = set()
-    for path in sorted(merge.unmerged | {each for each in own | other if _stem(each) in stems}):
-        if path in seen or not (found := files.find(path)):
+    for path in changed:
+        if path in seen:
             continue
-        paths = found[0].paths
-        seen.update(paths)
-        differs = any(ours.get(each) != theirs.get(each) for each in paths)
-        is_by_both = differs and not (own.isdisjoint(paths) or other.isdisjoint(paths))
-        if is_by_both or not merge.unmerged.isdisjoint(paths):
-            yield found
+        for file in listers[corpora.number_of(path)].files([path], required=False):
+            paths = file.paths
+            seen.update(paths)
+            differs = any(ours.get(each) != theirs.get(each) for each in paths)
+            is_by_both = differs and not (own.isdisjoint(paths) or other.isdisjoint(paths))
+            if is_by_both or not merge.unmerged.isdisjoint(paths):
+                yield file
+
+
+def _read_ahead(trees: Sequence[sides.Tree], paths: list[str]) -> None:
+    with suppress(CannotJudge, Unreadable):  # The file at fault will say so when it is read.
+        sides.load(trees, paths)
+
+
+def _merge_batch(
+    source: Source, corpora: _Corpora, merge: sides.Merge, jobs: Sequence[Job]
+) -> list[FileOutcome]:
+    files = [job.candidate[0] for job in jobs]
+    _read_ahead(merge.trees, [path for file in files for path in file.paths])
+    menders = [_Mender(source, settings, merge) for settings in corpora.settings]
+    outcomes = (menders[corpora.number_of(file.path)].merge(file) for file in files)
+    return list(filter(None, outcomes))
 
 
 def _stem(path: str) -> str:
     return split_suffix(posixpath.basename(path))[0]
 
 
-class _WorkTree:
-    def __init__(self, project: Project, merge: sides.Merge) -> None:
-        self._source, self._merge = project.source, merge
-        self.settled: list[str] = []
-        self.conflicted: set[str] = set()
-        self.seen: set[str] = set()
-        """The paths that an outcome speaks for."""
+class _Mender:
+    """Merges the files of one corpus in the work tree."""
 
-    def merge(self, file: File, settings: Settings, side: Side) -> FileOutcome | None:
+    def __init__(self, source: Source, settings: Settings, merge: sides.Merge) -> None:
+        self._source, self._settings, self._merge = source, settings, merge
+        self._side = Side(source, settings)
+
+    def merge(self, file: File) -> FileOutcome | None:
         """None if git's own merge of the file stands."""
         unmerged = self._merge.unmerged.intersection(file.paths)
         trees = self._merge.trees
@@ -143,19 +165,15 @@ class _WorkTree:
                 raise CannotMerge("one side deleted or renamed it, and the other changed it")
             if not (unmerged or format_named(file.format).merger):
                 return None
-            return self._write(file, settings, side, unmerged)
+            return self._write(file, unmerged)
         except (CannotMerge, NotSaved, MissingContent) as error:
             cause = str(error).removesuffix(".")
         except Unreadable as error:
             cause = error.cause
-        self.seen.update(file.paths)
-        return FileOutcome(file.path, left=cause)
+        return FileOutcome(file.path, left=cause, paths=list(file.paths))
 
-    def _write(
-        self, file: File, settings: Settings, side: Side, unmerged: set[str]
-    ) -> FileOutcome | None:
-        merger = FileMerger(file, settings, Three(*self._merge.trees), side)
-        merged = merger.merge()
+    def _write(self, file: File, unmerged: set[str]) -> FileOutcome | None:
+        merged = FileMerger(file, self._settings, Three(*self._merge.trees), self._side).merge()
         present = {path: self._source.read(path) for path in merged.contents}
         stale = {
             path: data
@@ -164,7 +182,7 @@ class _WorkTree:
         }
         if not (stale or merged.conflicts or unmerged.intersection(present)):
             return None
-        if not all(self._is_untouched(file, settings, side, p, present[p]) for p in stale):
+        if not all(self._is_untouched(file, p, present[p]) for p in stale):
             if not unmerged:
                 return None  # Somebody has settled it in another way.
             raise CannotMerge(
@@ -172,16 +190,13 @@ class _WorkTree:
                 "again with `git checkout -m`"
             )
         save(self._source, stale, present, durable=False)
-        self.seen.update(present)
-        self.conflicted.update(merged.conflicted)
-        self.settled += [path for path in present if path not in merged.conflicted]
-        return FileOutcome(file.path, merged.conflicts, merged.renumbered)
+        return FileOutcome(
+            file.path, merged.conflicts, merged.renumbered, None, list(present), merged.conflicted
+        )
 
-    def _is_untouched(
-        self, file: File, settings: Settings, side: Side, path: str, content: bytes | None
-    ) -> bool:
+    def _is_untouched(self, file: File, path: str, content: bytes | None) -> bool:
         """Whether the file is as git, or the driver, left it."""
-        trees = self._merge.trees
+        trees, settings = self._merge.trees, self._settings
         if content is None:
             return False
         if is_textual_merge(content, trees.map(lambda tree: tree.read(path) or b"")):
@@ -232,25 +247,28 @@ def _merge_alone(project: Project, versions: Three[Source], path: str) -> Merged
     contents = versions.map(lambda each: each.read(path) or b"")
     if not contents.clashes:
         return Merged({path: contents.changed})
-    found = _Files(project, versions.ours if contents.ours else versions.theirs).find(path)
-    if found is None or found[0].text_path == path != found[0].path:
+    corpora = _Corpora(project)
+    number = corpora.number_of(path)
+    lister = corpora.listers(versions.ours if contents.ours else versions.theirs)[number]
+    files = lister.files([path], required=False)
+    if not files or files[0].text_path == path != files[0].path:
         raise CannotMerge("it holds no annotations that annogate knows")
-    file, settings, side = found
-    present = Side(Overlay(side.source, {path: contents.ours}), settings)
+    file, settings, source = files[0], corpora.settings[number], project.source
+    present = Side(Overlay(source, {path: contents.ours}), settings)
     merger = FileMerger(file, settings, versions, present)
     if file.others:
         misplaced = [set(_misplaced(merger, number)) for number in range(3)]
         if misplaced[0] != misplaced[1] or misplaced[0] != misplaced[2]:
             raise _OtherTexts("the sides' offsets refer to different texts. Run `annogate merge`")
     merged = merger.merge()
-    if any(
-        data != side.source.read(each) for each, data in merged.contents.items() if each != path
-    ):
+    if any(data != source.read(each) for each, data in merged.contents.items() if each != path):
         raise _OtherTexts("another file of the document must change too. Run `annogate merge`")
     return merged
 
 
 def _misplaced(merger: FileMerger, side: int) -> Iterable[object]:
+    from annogate.text.relocation import holds
+
     for document in merger.documents(side):
         for entity, quote in zip(document.entities, document.quotes or (), strict=False):
             if quote and document.text is not None and not holds(entity, quote, document.text):

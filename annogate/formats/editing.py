@@ -6,6 +6,7 @@ An editor only proposes edits. Whoever applies them reads the result back first.
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from itertools import chain
 from typing import ClassVar
@@ -51,8 +52,8 @@ class FileText:
 
     def __init__(self, path: str, data: bytes, encoding: str) -> None:
         self.path = path
-        self.codec = exact_codec(data, encoding)
-        self.text = text = data.decode(self.codec)
+        text, self.codec = decode_exactly(data, encoding)
+        self.text = text
         if CONFLICT_START.search(text):
             raise CannotEdit  # The readers see only its first side.
         line_ends = re.finditer("\n" if "\n" in text else "\r", text)
@@ -174,13 +175,16 @@ def line_end_of(text: str) -> str:
     return found[0] if found else "\r" if "\r" in text else "\n"
 
 
-def exact_codec(data: bytes, encoding: str) -> str:
-    """The codec that reads the bytes as the readers do, and writes them back as they were."""
-    for codec in _PLAIN_CODECS.get(codecs.lookup(encoding).name, (encoding,)):
-        try:
-            text, expected = data.decode(codec), data.decode(encoding)
-            if text in (expected, BYTE_ORDER_MARK + expected) and text.encode(codec) == data:
-                return codec
-        except UnicodeError:
-            continue
+def decode_exactly(data: bytes, encoding: str) -> tuple[str, str]:
+    """The text as the readers have it, and the codec that writes it back as it was."""
+    name = codecs.lookup(encoding).name
+    for codec in _PLAIN_CODECS.get(name, (name,)):
+        with suppress(UnicodeError):
+            text = data.decode(codec)
+            # UTF-8 has but one way to write a text.
+            if codec == "utf-8" or (
+                text.encode(codec) == data
+                and data.decode(encoding) in (text, text.removeprefix(BYTE_ORDER_MARK))
+            ):
+                return text, codec
     raise CannotEdit

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
 from typing import Any, Final, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from annogate.formats.list_merging import merged_order
 from annogate.formats.merging import (
     BASE,
     OURS,
@@ -17,7 +17,6 @@ from annogate.formats.merging import (
     Places,
     Three,
     deleted_and_edited,
-    merged_order,
 )
 from annogate.model import Span
 
@@ -28,6 +27,8 @@ _RIVALS_COMPARED = 50
 Name: TypeAlias = tuple[str, Any]
 """The kind of id, for a format that numbers some annotations apart, and the id."""
 Values: TypeAlias = dict[str, Any]
+NamesInUse: TypeAlias = Callable[[str], Iterable[object]]
+"""Gives the ids of a kind that any version has."""
 
 
 class Placement(Struct, frozen=True):
@@ -36,6 +37,8 @@ class Placement(Struct, frozen=True):
     spans: tuple[Span, ...]
     lost_from: tuple[int, tuple[Span, ...]] | None = None
     """If its words were edited: a version, and its place there. `spans` is then a guess."""
+    is_stale: bool = False
+    """Its own side left its offsets wrong."""
 
     @property
     def identity(self) -> Hashable:
@@ -47,9 +50,17 @@ class Placer:
 
     def __init__(self, texts: Three[str], merged: str) -> None:
         self.texts, self.merged = texts, merged
+        self.is_edited = not texts.base == texts.ours == texts.theirs == merged
         self._carriers: dict[tuple[str, str], Any] = {}
 
-    def place(self, side: int, spans: tuple[Span, ...]) -> Placement:
+    def place(self, side: int, spans: tuple[Span, ...], quote: str = "") -> Placement:
+        """A side may have edited the text and left its offsets as they were. The quote tells."""
+        if not (quote and self.is_edited) or _holds(spans, quote, self.texts[side]):
+            return self._place(side, spans)
+        holder = BASE if _holds(spans, quote, self.texts.base) else side
+        return structs.replace(self._place(holder, spans), is_stale=True)
+
+    def _place(self, side: int, spans: tuple[Span, ...]) -> Placement:
         text = self.texts[side]
         if carried := self._carried(spans, text, self.merged):
             return Placement(carried)
@@ -72,6 +83,12 @@ class Placer:
         return self._carriers[old, new]
 
 
+def _holds(spans: tuple[Span, ...], quote: str, text: str) -> bool:
+    from annogate.text.relocation import quotes_agree
+
+    return quotes_agree(quote, " ".join([text[start:end] for start, end in spans]))
+
+
 class Item(Struct, eq=False, kw_only=True):
     """One annotation in one version."""
 
@@ -89,8 +106,6 @@ class Item(Struct, eq=False, kw_only=True):
     rivals: one is the other relabelled."""
     is_exclusive: bool = True
     """The sides conflict if they add rivals."""
-    is_stale: bool = False
-    """Its own side left its offsets wrong."""
     words: str
     """How a message names it."""
     source: Any
@@ -123,7 +138,7 @@ class Entry:
 
 
 def merge_items(
-    job: Job, items: Three[Sequence[Item]], used: Iterable[Name]
+    job: Job, items: Three[Sequence[Item]], used: NamesInUse
 ) -> list[tuple[Entry, Values]]:
     """The merged annotations in order, each with its values. No new id is one of `used`."""
     merger = _Merger(job, items)
@@ -173,7 +188,7 @@ class _Merger:
         for item, said in new.items():
             self._enter(None, THEIRS, item, said)
 
-    def finish(self, used: Iterable[Name]) -> list[Entry]:
+    def finish(self, used: NamesInUse) -> list[Entry]:
         for entry in self._entries:
             self._resolve(entry)
         self._find_collisions()
@@ -263,7 +278,7 @@ class _Merger:
         placement = entry.placement(values) if SPANS in values else None
         if entry.conflict or not (placement and placement.lost_from):
             return
-        if not any(item and item.is_stale for item in entry.items):
+        if not any(each and each.placement and each.placement.is_stale for each in entry.items):
             side = OURS if (entry.said[OURS] or {}).get(SPANS) == values[SPANS] else THEIRS
             editor = OURS + THEIRS - side
             own = entry.said[editor]
@@ -329,19 +344,18 @@ class _Merger:
                         entry.outcomes[side], entry.conflict = None, target.conflict
                         absent.append(entry)
 
-    def _give_names(self, used: Iterable[Name]) -> None:
+    def _give_names(self, used: NamesInUse) -> None:
         """Ours keep their ids, and so do theirs where those are free."""
         alive = [each for each in self._entries if any(each.outcomes.values())]
         taken = {each.item.name for each in alive if each.items[OURS]}
         names: dict[str, Names] = {}
-        in_use = cache(lambda: set(used))
         for entry in alive:
             if (name := entry.item.name) is None:
                 continue
             kind, entry.name = name
             if name in taken and not entry.items[OURS]:
                 if kind not in names:
-                    names[kind] = Names(own for own_kind, own in in_use() if own_kind == kind)
+                    names[kind] = Names(used(kind))
                 entry.name = names[kind].fresh(entry.name)
 
     def _conflict(self, entry: Entry, message: str) -> None:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -12,11 +11,12 @@ from annogate.corpus.listing import File
 from annogate.findings import Finding
 from annogate.fixes.overlay import Overlay
 from annogate.formats.compression import is_compressed
-from annogate.formats.editing import CONFLICT_START, CannotEdit, exact_codec
+from annogate.formats.editing import CONFLICT_START, CannotEdit, decode_exactly
 from annogate.formats.merging import OURS, THEIRS, CannotMerge, Job, Three
 from annogate.formats.read import read_file
 from annogate.formats.reading import BYTE_ORDER_MARK, Reading, Side
 from annogate.formats.registry import format_named
+from annogate.formats.summary import Summary
 from annogate.merging.markers import Variants
 from annogate.model import Document
 from annogate.rules.lint import lint_document
@@ -56,9 +56,11 @@ class FileMerger:
         self._file, self._settings, self._versions = file, settings, versions
         self._present = present
         self._forms: dict[str, _Form] = {}
-        self._texts = cache(self._read_texts)
-        self._companion = cache(self._read_companion)
-        self.documents = cache(lambda side: self._read(Side(versions[side], settings)))
+        self._texts: dict[str, Three[str]] = {}
+        self._readings: dict[int, tuple[Summary, list[Document]]] = {}
+
+    def documents(self, side: int) -> list[Document]:
+        return self._read(side)[1]
 
     def merge(self) -> Merged:
         """Raises `CannotMerge`."""
@@ -66,9 +68,10 @@ class FileMerger:
             return Merged(untouched)
         job, own = self.run(OURS)
         other = self.run(THEIRS)[1] if job.conflicts else own
-        variants = {path: Variants(own[path], other[path], self._texts(path)) for path in own}
+        variants = {path: Variants(own[path], other[path], self._texts_of(path)) for path in own}
         conflicts = list(job.conflicts)
-        for fault in self._new_errors(self.encoded(own)):
+        contents = self.encoded(own)
+        for fault in self._new_errors(contents):
             if fault.path not in variants or not fault.line:
                 raise CannotMerge(f"the result would have an error: {fault.message}")
             in_blocks = getattr(self._module, "HAS_SENTENCE_BLOCKS", False)
@@ -79,7 +82,8 @@ class FileMerger:
         conflicted = [path for path in own if marked[path] != own[path]]
         if conflicts and not conflicted:
             raise CannotMerge(conflicts[0])
-        return Merged(self.encoded(marked), conflicts, conflicted, job.renumbered)
+        contents |= self.encoded({path: marked[path] for path in conflicted})
+        return Merged(contents, conflicts, conflicted, job.renumbered)
 
     def _only_changed_side(self) -> dict[str, bytes] | None:
         """The annotation files of one side, if the other has changed nothing of the document."""
@@ -96,9 +100,10 @@ class FileMerger:
         job = Job(
             self._file.path,
             self._settings,
-            self._texts,
-            self._companion,
+            self._texts_of,
+            self._read_companion,
             self.documents,
+            lambda side: self._read(side)[0],
             self._present.source,
             preferred,
         )
@@ -120,6 +125,11 @@ class FileMerger:
         except UnicodeError:
             raise CannotMerge("the result cannot be written in its encoding") from None
 
+    def _texts_of(self, path: str) -> Three[str]:
+        if path not in self._texts:
+            self._texts[path] = self._read_texts(path)
+        return self._texts[path]
+
     def _read_texts(self, path: str) -> Three[str]:
         if is_compressed(path):
             raise CannotMerge("it is compressed")
@@ -133,10 +143,9 @@ class FileMerger:
     def _decoded(self, path: str, source: Source) -> tuple[str, _Form]:
         data = source.read(path) or b""
         try:
-            codec = exact_codec(data, self._settings.encoding)
+            text, codec = decode_exactly(data, self._settings.encoding)
         except CannotEdit:
             raise CannotMerge(f"a version of it is not in {self._settings.encoding}") from None
-        text = data.decode(codec)
         if CONFLICT_START.search(text):
             raise CannotMerge("a version of it was committed with conflict markers")
         mark = BYTE_ORDER_MARK if text.startswith(BYTE_ORDER_MARK) else ""
@@ -157,8 +166,11 @@ class FileMerger:
             raise CannotMerge(f"its text has a conflict. Settle {path}, and run this again")
         return texts.map(lambda text: merged if text is None else text), merged
 
-    def _read(self, side: Side) -> list[Document]:
-        return list(read_file(Reading(side, self._file.path), self._file.format))
+    def _read(self, side: int) -> tuple[Summary, list[Document]]:
+        if side not in self._readings:
+            reading = Reading(Side(self._versions[side], self._settings), self._file.path)
+            self._readings[side] = reading.summary, list(read_file(reading, self._file.format))
+        return self._readings[side]
 
     def _errors(self, side: Side) -> list[Finding]:
         side.log.findings = []

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from annogate.formats.merging import Three
+from annogate.formats.shared_runs import line_end, shared_runs
 from annogate.text.lines import Change, changes, lines_of
 
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
@@ -79,11 +80,22 @@ def _position(found: list[Change], position: int, *, is_end: bool) -> int:
 def is_textual_merge(content: bytes, versions: Three[bytes]) -> bool:
     """Whether a file has just the lines that merging line by line gives, with any markers. If it
     has not, somebody has worked on it since."""
-    found, base, ours, theirs = (Counter(each.splitlines()) for each in (content, *versions))
-    markers = tuple(each.encode() for each in _MARKERS)
-    for line, _ in (found.items() ^ ours.items()) | (ours.items() ^ theirs.items()):
-        if not (line in ours or line in theirs or line in base or line.startswith(markers)):
+    texts = [each.decode("latin-1") for each in (*versions, content)]
+    parts, shared = zip(*shared_runs(texts, line_end), strict=True)
+    base, ours, theirs, found = (
+        Counter(
+            line.rstrip("\r")
+            for part in own
+            for line in part.removesuffix("\n").split("\n")
+            if part
+        )
+        for own in zip(*parts, strict=True)
+    )
+    for line in found.keys() - ours.keys() - theirs.keys() - base.keys():
+        # Git repeats the lines between two conflicts that are close together.
+        if not (line.startswith(_MARKERS) or any(f"\n{line}\n" in f"\n{run}" for run in shared)):
             return False
+    for line, _ in (found.items() ^ ours.items()) | (ours.items() ^ theirs.items()):
         own, other, old = ours[line], theirs[line], base[line]
         # What both sides added may be there once.
         least = max(own, other) if own > old < other else own + other - old

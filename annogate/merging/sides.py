@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -21,11 +21,11 @@ class Tree(Source):
     def __init__(
         self, repository: Repository, entries: Entries, contents: dict[str, bytes]
     ) -> None:
-        """`contents` holds what has been read, by id, for all the trees."""
-        self._repository, self.entries, self._contents = repository, entries, contents
+        """`contents` holds what has been read, by entry, for all the trees."""
+        self.repository, self.entries, self.contents = repository, entries, contents
 
     def with_entries(self, entries: Entries) -> "Tree":
-        return Tree(self._repository, entries, self._contents)
+        return Tree(self.repository, entries, self.contents)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -45,13 +45,26 @@ class Tree(Source):
     def read(self, path: str) -> bytes | None:
         if path not in self.entries:
             return None
-        name = self.entries[path].partition(" ")[2]
-        if name not in self._contents:
-            blob = self._repository.blob(name)
-            if blob is None:
-                raise CannotJudge(f"git does not have a version of {path}. Fetch it: git fetch")
-            self._contents[name] = stored.content(self._repository, path, blob, path, "HEAD")
-        return self._contents[name]
+        if (name := self.entries[path]) not in self.contents:
+            load([self], [path])
+        return self.contents[name]
+
+
+def load(trees: Sequence[Tree], paths: Iterable[str]) -> None:
+    """Read the trees' versions of these files, with few questions to git."""
+    repository, contents = trees[0].repository, trees[0].contents
+    wanted = {
+        entry: path
+        for path in paths
+        for tree in trees
+        if (entry := tree.entries.get(path)) and entry not in contents
+    }
+    repository.load_attributes(wanted.values())
+    blobs = repository.blobs([entry.partition(" ")[2] for entry in wanted])
+    for (entry, path), blob in zip(wanted.items(), blobs, strict=True):
+        if blob is None:
+            raise CannotJudge(f"git does not have a version of {path}. Fetch it: git fetch")
+        contents[entry] = stored.content(repository, path, blob, path, "HEAD")
 
 
 class Merge(Struct):

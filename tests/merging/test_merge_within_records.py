@@ -55,6 +55,60 @@ def test_two_labels_for_one_span_in_a_cell_are_a_conflict():
     assert "<<<<<<<" in merged("d.csv", table(ANA), table((0, 3, "ORG")), table((0, 3, "LOC")))
 
 
-def test_spans_in_a_cell_conflict_if_the_text_changed_too():
-    edited = table(ANA, (10, 12, "PER"), text="Ana meets Bo in Oslo")
-    assert "<<<<<<<" in merged("d.csv", table(ANA), edited, table(ANA, OSLO))
+def test_a_new_span_in_a_cell_is_carried_into_the_other_sides_text():
+    text, bo = "Ana meets Bo in Oslo", (10, 12, "PER")
+    sides = table(ANA, bo, text=text), table(ANA, BO, OSLO)
+    for ours, theirs in (sides, sides[::-1]):
+        expected = table(ANA, bo, (16, 20, "LOC"), text=text)
+        assert merged("d.csv", table(ANA, BO), ours, theirs) == expected
+
+
+def test_a_cell_that_only_one_side_changed_is_carried_too():
+    text = "Ana met Bo again in Oslo"
+    found = merged("d.csv", table(ANA), table(ANA, text=text), table(ANA, OSLO))
+    assert found == table(ANA, (20, 24, "LOC"), text=text)
+
+
+def test_words_edited_under_a_new_span_in_a_cell_are_a_conflict():
+    edited = table(ANA, text="Ana met Bo in Rome")
+    found = merged("d.csv", table(ANA), edited, table(ANA, OSLO))
+    assert found.startswith("id,text,spans\n<<<<<<< ours\n" + edited.partition("\n")[2])
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "spell"),
+    [
+        ("d.tsv", "spans\ttext\n{1}\t{0}\n", json.dumps),
+        ("d.csv", 'text,spans\n{},"{}"\n', repr),
+    ],
+)
+def test_a_cell_keeps_its_spelling(path, form, spell):
+    def row(text, *spans):
+        return form.format(text, spell(list(spans)))
+
+    sides = row("Ana met Bo", ANA), row("Ana meets Bo", ANA), row("Ana met Bo", ANA, BO)
+    assert merged(path, *sides) == row("Ana meets Bo", ANA, (10, 12, "PER"))
+
+
+def test_json_offsets_that_a_side_left_behind_are_carried_by_their_quotes():
+    def quoted(text, *spans):
+        keys = "start", "end", "label", "text"
+        return json.dumps({"text": text, "spans": [dict(zip(keys, x, strict=True)) for x in spans]})
+
+    ana, bo, text = (*ANA, "Ana"), (*BO, "Bo"), "Ana met Bo here"
+    sides = quoted(text, ana), quoted(f"So {text}", ana), quoted(text, ana, bo)
+    expected = quoted(f"So {text}", (3, 6, "PER", "Ana"), (11, 13, "PER", "Bo"))
+    assert merged("d.jsonl", *sides) == expected
+
+
+def test_inclusive_ends_are_carried_as_such():
+    def spans(text, *spans):
+        return json.dumps({"text": text, "label": spans})
+
+    sides = (
+        spans("Ana met X here"),
+        spans("So Ana met X here"),
+        spans("Ana met X here", (8, 8, "P")),
+    )
+    found = merged("d.jsonl", *sides, span_end="inclusive")
+    assert found == spans("So Ana met X here", (11, 11, "P"))

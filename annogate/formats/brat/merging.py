@@ -2,32 +2,34 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import groupby
 
 from annogate.formats.brat.editing import ENTITY_LINE, ID, references, standoff_paths
 from annogate.formats.brat.files import text_path
 from annogate.formats.merging import BASE, OURS, THEIRS, Job, Three
+from annogate.formats.shared_runs import line_end, shared_runs
 from annogate.formats.standoff_merging import SPANS, Entry, Item, Placer, Values, merge_items
 from annogate.model import Span
 from annogate.paths import split_suffix
-from annogate.text.lines import lines_of, stretches
-from annogate.text.relocation import quotes_agree
+from annogate.text.lines import lines_of
 from annogate.wording import quoted
 
 _NOUNS = {"R": "relation", "E": "event", "A": "attribute", "N": "normalization", "#": "note"}
 _OWN_ID = re.compile(r"^[ \t]*(\S+)", re.MULTILINE)
+_LINK_LINE = re.compile(r"\n[^T\n].*")
 _LABEL, _REST = "\0label", "\0rest"
 
 
 def merge(job: Job) -> dict[str, str]:
     paths = standoff_paths(job.path, job.source)
     placer = Placer(*job.companion(text_path(split_suffix(job.path)[0], job.source.is_file)))
-    lines = {path: job.texts(path).map(lines_of) for path in paths}
     items: Three[list[Item]] = Three([], [], [])
-    for path, pieces in _pieces(lines, is_text_edited=len(set(placer.texts)) > 1):
+    for path, pieces in _pieces({x: job.texts(x) for x in paths}, is_text_edited=placer.is_edited):
         for side, own in enumerate(items):
-            own += (_item(path, piece, side, placer) for piece in pieces[side])
-    used = (("", x) for path in paths for text in job.texts(path) for x in _OWN_ID.findall(text))
+            own += [_item(path, piece, side, placer) for piece in pieces[side]]
+
+    def used(kind: str) -> list[str]:
+        return _OWN_ID.findall("".join(text for path in paths for text in job.texts(path)))
+
     merged: dict[str, list[str]] = {path: [] for path in paths}
     for entry, values in merge_items(job, items, used):
         merged[entry.item.source[0]].append(_line(entry, values))
@@ -35,48 +37,37 @@ def merge(job: Job) -> dict[str, str]:
 
 
 def _pieces(
-    lines: Mapping[str, Three[list[str]]], *, is_text_edited: bool
+    texts: Mapping[str, Three[str]], *, is_text_edited: bool
 ) -> Iterator[tuple[str, Three[list[str]]]]:
     """The lines, with those in a row that no change bears on joined into one piece."""
     if is_text_edited:
-        yield from lines.items()
+        yield from ((path, each.map(lines_of)) for path, each in texts.items())
         return
-    parts = [(path, Three(*each)) for path, own in lines.items() for each in stretches(*own)]
-    changed = (side for _, part in parts if not _is_same(part) for side in part)
-    ids = {name for side in changed for name in _OWN_ID.findall("".join(side))}
-
-    def is_involved(line: str) -> bool:
-        return line[0] != "T" and not ids.isdisjoint(line.replace(":", " ").split())
-
-    for path, part in parts:
-        if _is_same(part):
-            runs = groupby(part.base, is_involved)
-            pieces = [x for involved, run in runs for x in (run if involved else ["".join(run)])]
-            part = Three(pieces, pieces, pieces)
-        yield path, part
-
-
-def _is_same(part: Three[list[str]]) -> bool:
-    return part.base == part.ours == part.theirs
+    parts = [(path, *part) for path, own in texts.items() for part in shared_runs(own, line_end)]
+    ids = set(_OWN_ID.findall("".join(text for _, changed, _ in parts for text in changed)))
+    for path, changed, shared in parts:
+        pieces, start = list[str](), 0
+        for link in _LINK_LINE.finditer(f"\n{shared}"):
+            if not ids.isdisjoint(link[0].replace(":", " ").split()):
+                pieces += shared[start : link.start()], shared[link.start() : link.end()]
+                start = link.end()
+        pieces = list(filter(None, [*pieces, shared[start:]]))
+        yield path, Three(*(lines_of(text) + pieces for text in changed))
 
 
 def _item(path: str, line: str, side: int, placer: Placer) -> Item:
     source = path, line
-    words = line.split() if line.count("\n") == 1 else []
+    words = line.split() if line.find("\n") == len(line) - 1 else []
     if len(words) < 2 or not ID.fullmatch(words[0]):
         return Item(kind="", values={_REST: line.strip()}, words="a line", source=source)
     name, kind = words[0], words[0][0].replace("M", "A")
     if kind == "T" and (found := ENTITY_LINE.match(line)):
         spans, quote = _spans(found["offsets"]), found["quote"].rstrip("\r")
-        # A side may have edited the text, and left its offsets as they were.
-        holders = [each for each in (side, BASE) if _holds(spans, quote, placer.texts[each])]
-        placement = placer.place(holders[0] if holders else side, spans)
         return Item(
             kind=kind,
             name=("", name),
-            placement=placement,
+            placement=placer.place(side, spans, quote),
             values={_LABEL: found["label"]},
-            is_stale=side not in holders,
             words=f"{found['label']} {quoted(quote)}",
             source=source,
         )
@@ -112,14 +103,6 @@ def _spans(offsets: str) -> tuple[Span, ...]:
     return tuple(zip(numbers[::2], numbers[1::2], strict=True))
 
 
-def _holds(spans: tuple[Span, ...], quote: str, text: str) -> bool:
-    return not quote or quotes_agree(quote, _covered(spans, text))
-
-
-def _covered(spans: tuple[Span, ...], text: str) -> str:
-    return " ".join([text[start:end] for start, end in spans])
-
-
 def _line(entry: Entry, values: Values) -> str:
     """A version's own line, with only that rewritten which differs."""
 
@@ -128,9 +111,9 @@ def _line(entry: Entry, values: Values) -> str:
         side = max(sides, key=lambda each: (entry.said[each] or {}).get(key) == values.get(key))
         return (entry.items[side] or entry.item).source[1], entry.said[side] or {}
 
-    line, said = version_with(SPANS if SPANS in values else _REST)
     if not entry.item.kind:
-        return line
+        return str(entry.item.source[1])
+    line, said = version_with(SPANS if SPANS in values else _REST)
     name, label = list(re.finditer(r"\S+", line))[:2]
     edits = {name.span(): entry.name or name[0]}
     edits[label.start(), label.start() + len(said[_LABEL])] = values[_LABEL]

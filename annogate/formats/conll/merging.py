@@ -5,15 +5,8 @@ from itertools import groupby, pairwise
 
 from annogate.formats.conll.editing import cell_spans, sample_of
 from annogate.formats.conll.tags import CARRIES_ON, parse_tag
-from annogate.formats.merging import (
-    Job,
-    Three,
-    at,
-    differing,
-    ending_as,
-    line_up,
-    sentences_of,
-)
+from annogate.formats.list_merging import Key, SentenceMerger
+from annogate.formats.merging import Job, Three, differing
 from annogate.text.lines import lines_of, stretches
 from annogate.wording import quoted
 
@@ -23,30 +16,34 @@ _Lines = Three[list[str]]
 
 
 def merge(job: Job) -> dict[str, str]:
-    texts = job.texts(job.path)
-    return {job.path: ending_as(texts, "".join(_Merger(job, texts).sentences()))}
+    return _Merger(job).merge_file()
 
 
-class _Merger:
-    def __init__(self, job: Job, texts: Three[str]) -> None:
-        self._job, self._sentences = job, texts.map(sentences_of)
+class _Merger(SentenceMerger):
+    def __init__(self, job: Job) -> None:
+        self.job, texts = job, job.texts(job.path)
         sample = sample_of(texts.ours or texts.theirs, job.settings)
         self._delimiter = sample.delimiter
         named = sample.named_column(job.settings.token_column or "")
         self._token_column = sample.token_column(sample.tag_columns()) if named is None else named
 
-    def sentences(self) -> Iterator[str]:
-        places = line_up(self._sentences, [self._tokens], [self._tokens])
-        for is_in_all, run in groupby(places, lambda each: None not in each):
-            versions = [at(self._sentences, each) for each in run]
+    def keys(self) -> list[Key]:
+        return [self._tokens]
+
+    def lined_up(self, units: Three[Sequence[str]]) -> list[Three[str | None]]:
+        lined_up: list[Three[str | None]] = []
+        for is_in_all, run in groupby(super().lined_up(units), lambda each: None not in each):
+            versions = list(run)
             if not is_in_all and _overlap(versions):
                 # Tokens or sentence breaks were edited, so the sentences pair row by row.
                 versions = [Three(*("".join(filter(None, x)) for x in zip(*versions, strict=True)))]
-            for each in versions:
-                if each.clashes:
-                    yield from self._rows(each.map(lambda text: lines_of(text or "")))
-                else:
-                    yield each.changed or ""
+            lined_up += versions
+        return lined_up
+
+    def unit(self, versions: Three[str | None]) -> str | None:
+        if not versions.clashes:
+            return versions.changed
+        return "".join(self._rows(versions.map(lambda text: lines_of(text or ""))))
 
     def _cells(self, line: str) -> list[str]:
         row = line.rstrip("\r\n")
@@ -68,7 +65,7 @@ class _Merger:
             elif not part.base and all(not side[-1].strip() for side in part[1:]):
                 yield from (*part.ours, *part.theirs)  # Each added whole sentences here.
             else:
-                yield from self._job.choose(part, self._edited_words)
+                yield from self.job.choose(part, self._edited_words)
 
     def _parts(self, lines: _Lines) -> Iterator[tuple[bool, _Lines]]:
         """The rows, cut where no entity goes on: those with edited tokens, and the others."""
@@ -104,11 +101,11 @@ class _Merger:
         rows = lines.map(lambda side: list(map(self._cells, side)))
         widths = {len(row) for side in rows for row in side}
         if len(widths) > 1:
-            yield from self._job.choose(lines, self._edited_words)
+            yield from self.job.choose(lines, self._edited_words)
             return
         tokens = list(map(self._token, lines.ours))
         columns = [
-            merge_tags(self._job, Three(*([row[n] for row in side] for side in rows)), tokens)
+            merge_tags(self.job, Three(*([row[n] for row in side] for side in rows)), tokens)
             for n in range(widths.pop())
         ]
         for line, cells in zip(lines.ours, zip(*columns, strict=True), strict=True):

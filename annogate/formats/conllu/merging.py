@@ -3,25 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from annogate.formats.merging import (
-    Job,
-    Names,
-    Three,
-    at,
-    deleted_and_edited,
-    differing,
-    ending_as,
-    line_up,
-    merge_keyed,
-    sentences_of,
-)
+from annogate.formats.list_merging import Key, SentenceMerger, merge_keyed
+from annogate.formats.merging import Job, Three, differing
 from annogate.text.lines import changes, lines_of
 from annogate.wording import quoted
 
 HAS_SENTENCE_BLOCKS = True
 
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-_SENTENCE_ID = re.compile(r"^# *sent_id *= *(\S+)", re.MULTILINE)
+_SENTENCE_ID = re.compile(r"^(# *sent_id *= *)(\S+)", re.MULTILINE)
 _GONE = "\0"
 """Marks the number of a word that one side has taken out."""
 
@@ -30,65 +20,50 @@ _Rows = dict[str, str]
 
 
 def merge(job: Job) -> dict[str, str]:
-    texts = job.texts(job.path)
-    return {job.path: ending_as(texts, "".join(_Merger(job, texts).sentences()))}
+    return _Merger(job).merge_file()
 
 
-class _Merger:
-    def __init__(self, job: Job, texts: Three[str]) -> None:
-        self._job, self._texts = job, texts
-        declared = re.match(r"# *global\.columns *=(.*)", texts.ours)
+class _Merger(SentenceMerger):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        declared = re.match(r"# *global\.columns *=(.*)", job.texts(job.path).ours)
         self._columns = declared[1].split() if declared else list(_COLUMNS)
 
-    def sentences(self) -> list[str]:
-        sentences = self._texts.map(sentences_of)
-        both = [lambda each: (_name(each), self._words(each)), self._words]
-        merged: list[str] = []
-        theirs_alone = []
-        for places in line_up(sentences, [*both, _name], both[:1], self._words):
-            versions = at(sentences, places)
-            if places[:2] == (None, None):
-                theirs_alone.append(len(merged))
-            merged.append(self._sentence(versions) if versions.clashes else versions.changed or "")
-        if theirs_alone:
-            self._renumber(merged, set(theirs_alone))
-        return merged
+    def keys(self) -> list[Key]:
+        return [lambda each: (self.name(each), self.text(each)), self.text, self.name]
 
-    def _renumber(self, sentences: list[str], theirs_alone: set[int]) -> None:
-        names = list(map(_name, sentences))
-        taken = {name for number, name in enumerate(names) if number not in theirs_alone}
-        unused = Names(names)
-        for number in sorted(theirs_alone):
-            found = _SENTENCE_ID.search(text := sentences[number])
-            if found and found[1] in taken:
-                name = self._job.renumber(found[1], unused)
-                sentences[number] = text[: found.start(1)] + name + text[found.end(1) :]
+    def name(self, unit: str) -> str | None:
+        found = _SENTENCE_ID.search(unit)
+        return found[2] if found else None
+
+    def renamed(self, unit: str, name: str) -> str:
+        return _SENTENCE_ID.sub(lambda found: found[1] + name, unit, count=1)
 
     def _cell(self, line: str, column: str) -> str:
         cells = dict(zip(self._columns, line.split("\t"), strict=False))
         return cells.get(column, "").strip()
 
-    def _words(self, sentence: str) -> str:
-        rows = (line for line in sentence.split("\n") if line[:1].isdigit())
+    def text(self, unit: str) -> str:
+        rows = (line for line in unit.split("\n") if line[:1].isdigit())
         return " ".join(self._cell(line, "FORM") for line in rows)
 
-    def _sentence(self, versions: Three[str | None]) -> str:
+    def unit(self, versions: Three[str | None]) -> str | None:
+        if not versions.clashes:
+            return versions.changed
         base, ours, theirs = versions
-        title = (
-            f"sentence {_name(ours or theirs or '') or quoted(self._words(ours or theirs or ''))}"
-        )
+        model = ours or theirs or ""
+        title = f"sentence {self.name(model) or quoted(self.text(model))}"
         if ours is None or theirs is None:
-            message = deleted_and_edited(title, ours is None)
-            return self._job.choose(versions, lambda _: message) or ""
-        known = len(self._job.conflicts)
+            return self.job.keep_or_delete(versions, title)
+        known = len(self.job.conflicts)
         rows = self._in_one_numbering(Three(base or "", ours, theirs).map(_rows))
         if rows:
             merged = "".join(merge_keyed(rows, lambda key, lines: self._row(title, key, lines)))
             if _GONE not in merged:
                 return merged
-        del self._job.conflicts[known:]
+        del self.job.conflicts[known:]
         message = f"both sides changed {title}, and its words are no longer the same"
-        return self._job.choose(versions, lambda _: message) or ""
+        return self.job.choose(versions, lambda _: message)
 
     def _in_one_numbering(self, rows: Three[_Rows]) -> Three[_Rows] | None:
         """The versions with the words numbered as on the side that added or removed some."""
@@ -134,7 +109,7 @@ class _Merger:
         what = f"{quoted(self._cell(lines.ours or lines.theirs or '', 'FORM'))} in {title}"
         width = len(self._columns)
         if not (is_word and len(cells.ours) == len(cells.theirs) == width):
-            return self._job.choose(lines, differing(what if is_word else f"a comment of {title}"))
+            return self.job.choose(lines, differing(what if is_word else f"a comment of {title}"))
         base = cells.base if len(cells.base) == width else ["_"] * width
         merged = [
             self._merged_cell(column, f"the {column} of {what}", Three(*values))
@@ -144,20 +119,15 @@ class _Merger:
 
     def _merged_cell(self, column: str, what: str, values: Three[str]) -> str:
         if not (values.clashes and column in ("FEATS", "MISC", "DEPS")):
-            return self._job.choose(values, differing(what))
+            return self.job.choose(values, differing(what))
         joint = ":" if column == "DEPS" else "="
         parts = values.map(lambda cell: _keyed([x for x in cell.split("|") if x != "_"], joint))
-        merged = merge_keyed(parts, lambda _, each: self._job.choose(each, differing(what)))
+        merged = merge_keyed(parts, lambda _, each: self.job.choose(each, differing(what)))
         if column == "FEATS":
             merged.sort(key=lambda each: each.partition("=")[0].lower())
         elif column == "DEPS":
             merged.sort(key=lambda each: [int(x) for x in re.findall(r"\d+", each.split(":")[0])])
         return "|".join(merged) or "_"
-
-
-def _name(sentence: str) -> str | None:
-    found = _SENTENCE_ID.search(sentence)
-    return found[1] if found else None
 
 
 def _rows(sentence: str) -> _Rows:

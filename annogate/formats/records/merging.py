@@ -2,30 +2,36 @@
 
 import json
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
 from annogate.formats.conll.merging import merge_tags
+from annogate.formats.list_merging import Key as PairingKey
+from annogate.formats.list_merging import ListMerger, at, is_run, line_up, units_of
 from annogate.formats.merging import (
+    BASE,
     OURS,
     THEIRS,
     CannotMerge,
     Job,
-    Names,
     Three,
-    at,
-    deleted_and_edited,
     differing,
-    line_up,
     merge_sets,
 )
-from annogate.formats.records.merging_spans import LABEL_KEYS, Context, SpanLists, holds_annotations
+from annogate.formats.records.merging_spans import (
+    LABEL_KEYS,
+    Context,
+    SpanLists,
+    counting_choices,
+    holds_annotations,
+)
 from annogate.formats.records.units import TOKENS
 from annogate.formats.records.verbatim import Key, Node, refilled, rewritten, roots, string_like
+from annogate.formats.shared_runs import line_end
 from annogate.formats.standoff_merging import Placer
-from annogate.text.lines import lines_of, merge_texts
+from annogate.text.lines import merge_texts
 from annogate.wording import quoted
 
 _TEXT_KEYS = ("text", "full_text", "content", "data", "sentence")
@@ -36,36 +42,34 @@ _BOOKKEEPING = re.compile(
     r"_\w+_hash|_timestamp|(created|updated)_(at|by|ago)|lead_time|result_count"
 )
 
+_FIRST_LINE = re.compile(r"\S.*")
+
 _Nodes = Three[Node | None]
 
 
 def merge(job: Job) -> dict[str, str]:
-    texts, merger = job.texts(job.path), _Merger(job)
+    texts, merger = job.texts(job.path), ValueMerger(job)
     if all(map(_has_a_record_on_each_line, texts)):
-        lines = texts.map(lambda text: [each.removesuffix("\n") for each in lines_of(text)])
-        return {job.path: "".join(f"{each}\n" for each in merger.records(lines, None))}
-    nodes = texts.map(_roots)
-    if all(len(each) <= 1 for each in nodes):
-        merged = merger.value(nodes.map(lambda each: each[0] if each else None), None, "the file")
-        return {job.path: f"{merged}\n" if merged else ""}
-    sources = nodes.map(lambda side: [each.source for each in side])
-    return {job.path: "".join(f"{each}\n" for each in merger.records(sources, None))}
+        records = _Records(merger, None).merge(units_of(texts, _lines, line_end))
+    else:
+        nodes = texts.map(_roots)
+        if all(len(each) <= 1 for each in nodes):
+            merged = merger.value(nodes.map(lambda x: x[0] if x else None), None, "the file")
+            return {job.path: f"{merged}\n" if merged else ""}
+        records = _Records(merger, None).merge(nodes.map(lambda side: [x.source for x in side]))
+    return {job.path: "".join(each if is_run(each) else f"{each}\n" for each in records)}
 
 
-def merge_span_lists(job: Job, sources: Three[str], title: str) -> str | None:
-    """Three JSON lists of spans in one text, as one. None if they are anything else."""
-    nodes = sources.map(lambda each: _parsed(each or "[]"))
-    are_lists = all(each and isinstance(each.value, list) for each in nodes)
-    if not (are_lists and holds_annotations("", nodes, job.settings)):
-        return None
-    return SpanLists(job, None, title, _Merger(job).value).merge({"": nodes})[""]
+def _lines(text: str) -> list[str]:
+    return text.split("\n")[:-1]
 
 
 def _has_a_record_on_each_line(text: str) -> bool:
-    first, _, rest = text.lstrip().partition("\n")
-    return not first or (
-        isinstance(_parsed(first), Node) and (first[0] == "{" or bool(rest.strip()))
-    )
+    first = _FIRST_LINE.search(text)
+    if first is None:
+        return True
+    is_alone = _FIRST_LINE.search(text, first.end()) is None
+    return (first[0][0] == "{" or not is_alone) and parsed(first[0]) is not None
 
 
 def _roots(text: str) -> list[Node]:
@@ -75,40 +79,78 @@ def _roots(text: str) -> list[Node]:
     return [each for each in found if isinstance(each, Node)]
 
 
-def _parsed(source: str | None) -> Node | None:
+def parsed(source: str | None) -> Node | None:
     found = next(roots(source or ""), None)
     return found if isinstance(found, Node) and not found.text[found.end :].strip() else None
 
 
-class _Merger:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._parsed = cache(_parsed)
+class _Records(ListMerger):
+    """The records of a file or, given a context, those within a record, which have no text: the
+    annotations of a task, or its tracks."""
 
-    def records(self, sources: Three[Sequence[str]], context: Context | None) -> list[str]:
-        keys = [lambda each: (self._name(each), self._text(each)), self._text, self._name]
-        # The records within a record have no text: the annotations of a task, or its tracks.
-        additions = [keys[0], lambda each: None if self._name(each) else self._text(each)]
-        if context and all(len(side) <= 1 for side in sources):
-            keys = additions = [lambda _: "the only one"]
-        merged: list[str] = []
-        theirs_alone = []
-        for places in line_up(sources, keys, additions, self._text):
-            versions = at(sources, places)
-            record = versions.changed
-            if versions.clashes or (context and context.is_edited):
-                record = self._record(versions, context)
-            if record is not None:
-                theirs_alone += [len(merged)] if places[:2] == (None, None) else []
-                merged.append(record)
-        if theirs_alone:
-            self._renumber(merged, set(theirs_alone))
-        return merged
+    def __init__(self, values: "ValueMerger", context: Context | None) -> None:
+        self.job, self._values, self._context = values.job, values, context
+        self._parsed = cache(parsed)
+
+    def keys(self) -> list[PairingKey]:
+        return [lambda each: (self.name(each), self.text(each)), self.text, self.name]
+
+    def addition_keys(self) -> list[PairingKey]:
+        return [self.keys()[0], lambda each: None if self.name(each) else self.text(each)]
+
+    def lined_up(self, units: Three[Sequence[str]]) -> list[Three[str | None]]:
+        if self._context and all(len(side) <= 1 for side in units):
+            return [units.map(lambda side: side[0] if side else None)]
+        return super().lined_up(units)
+
+    def split(self, text: str) -> Iterable[str]:
+        return _lines(text)
+
+    def name(self, unit: str) -> Hashable:
+        node, key = self._name_key(unit)
+        return node.get(key) if node and key else None
+
+    def renamed(self, unit: str, name: Any) -> str:
+        node, key = self._name_key(unit)
+        assert node and key
+        return rewritten(node, {node.children[key]: json.dumps(name, ensure_ascii=False)})
+
+    def _name_key(self, source: str) -> tuple[Node | None, str | None]:
+        node = self._parsed(source)
+        keys = (self.job.settings.id_field or "id", *_NAME_KEYS)
+        return node, next((k for k in keys if node and isinstance(node.get(k), str | int)), None)
+
+    def text(self, unit: str) -> str | None:
+        node = self._parsed(unit)
+        if node is None:
+            return None
+        tokens = next((x for key in _TOKEN_KEYS if isinstance(x := node.get(key), list)), None)
+        text = _text_node(node, self.job, guess=False)
+        return str(text.value) if text else " ".join(map(str, tokens or ())) or None
+
+    def unit(self, versions: Three[str | None]) -> str | None:
+        context = self._context
+        if not (versions.clashes or (context and context.is_edited)):
+            return versions.changed
+        nodes, model = versions.map(self._parsed), versions.ours or versions.theirs or ""
+        name, text = self.name(model), self.text(model)
+        title = f"record {name}" if name is not None else f"the record {quoted(text or model, 40)}"
+        if any(source and not node for source, node in zip(versions, nodes, strict=True)):
+            return self.job.choose(versions, differing("a line that is not JSON"))
+        if not (nodes.ours and nodes.theirs) and _meanings(nodes).clashes:
+            return self.job.keep_or_delete(versions, title)
+        return self._values.value(nodes, context, context.title if context else title)
+
+
+class ValueMerger:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._choices = cache(lambda side: {x.text: x.choices for x in job.documents(side)})
 
     def value(
         self, nodes: _Nodes, context: Context | None, title: str, key: Key = ""
     ) -> str | None:
-        sources, values = nodes.map(_source), nodes.map(_canonical)
+        sources, values = nodes.map(_source), _meanings(nodes)
         present = [each for each in nodes if each]
         kinds = {type(each.value) for each in present if each.value is not None}
         must_carry = context and context.is_edited and kinds in ({dict}, {list})
@@ -126,30 +168,20 @@ class _Merger:
             if (merged := self._list(filled, context, title, key)) is not None:
                 return merged
         what = f"{quoted(str(key))} of {title}" if key != "" else title
-        return self._job.choose(sources, differing(what))
-
-    def _record(self, sources: Three[str | None], context: Context | None) -> str | None:
-        nodes, model = sources.map(self._parsed), sources.ours or sources.theirs or ""
-        name, text = self._name(model), self._text(model)
-        title = f"record {name}" if name is not None else f"the record {quoted(text or model, 40)}"
-        if any(source and not node for source, node in zip(sources, nodes, strict=True)):
-            return self._job.choose(sources, differing("a line that is not JSON"))
-        if nodes.map(_canonical).clashes and not (nodes.ours and nodes.theirs):
-            return self._job.choose(sources, lambda _: deleted_and_edited(title, not nodes.ours))
-        return self.value(nodes, context, context.title if context else title)
+        return self.job.choose(sources, differing(what))
 
     def _members(self, nodes: Three[Node], context: Context | None, title: str) -> str:
         """An object, or a list that is a record: a text, and then its annotations."""
         settled: dict[Key, str] = {}
         if found := self._context(nodes, title, is_outermost=context is None):
             if isinstance(found, str):
-                return self._job.choose(nodes.map(lambda each: each.source), lambda _: found)
+                return self.job.choose(nodes.map(lambda each: each.source), lambda _: found)
             context, settled = found
         children = nodes.map(lambda each: each.children)
         keys = [key for key in children.ours | children.theirs if key not in settled]
         lists = {key: Three(*(side.get(key) for side in children)) for key in keys}
-        lists = {k: x for k, x in lists.items() if holds_annotations(k, x, self._job.settings)}
-        settled |= SpanLists(self._job, context, title, self.value).merge(lists)
+        lists = {k: x for k, x in lists.items() if holds_annotations(k, x, self.job.settings)}
+        settled |= SpanLists(self.job, context, title, self.value).merge(lists)
         members = []
         names = children.map(list)
         for places in line_up(names, (), ()):
@@ -167,11 +199,11 @@ class _Merger:
         """The record's text and the members that go with it; or, in words, why they conflict."""
         tokens = next((key for key in _TOKEN_KEYS if isinstance(nodes.ours.get(key), list)), None)
         token_nodes = nodes.map(lambda each: each.children.get(tokens or ""))
-        found = nodes.map(lambda each: _text_node(each, self._job, guess=is_outermost))
+        found = nodes.map(lambda each: _text_node(each, self.job, guess=is_outermost))
         texts = found.map(lambda each: each or found.ours).map(lambda x: str(x.value) if x else "")
         is_text_same = len(set(texts)) == 1 or not (found.ours and found.theirs)
         has_tokens = all(token_nodes[1:]) or not found.ours
-        tokens_differ = len(set(token_nodes.map(_canonical)[1:])) > 1
+        tokens_differ = not _is_same(token_nodes.ours, token_nodes.theirs)
         if is_text_same and has_tokens and tokens_differ and not self._is_respelt(nodes, tokens):
             return f"both sides changed {title}, and one changed its tokens"
         if not (found.ours and found.theirs):
@@ -181,7 +213,7 @@ class _Merger:
             return f"both sides edited the text of {title}"
         if is_text_same:
             return Context(title, Placer(texts, merged), nodes.ours.get(tokens or "")), {}
-        choices = next((x.choices for x in self._job.documents(OURS) if x.text == texts.ours), {})
+        choices = self._counting(texts, has_tokens=tokens is not None)
         if choices.get("offset-unit") == TOKENS:
             return f"both sides changed {title}, and one changed its tokens"
         side = OURS if merged == texts.ours else THEIRS
@@ -199,13 +231,21 @@ class _Merger:
         context = Context(title, Placer(texts, merged), nodes[side].get(tokens or ""), choices)
         return context, settled
 
+    def _counting(self, texts: Three[str], *, has_tokens: bool) -> Mapping[str, str]:
+        """What a record's offsets count. Where that can matter, the reader is asked."""
+        choices = counting_choices(self.job.settings)
+        for side in (THEIRS, OURS):
+            if not texts[side].isascii() or (has_tokens and side == OURS):
+                choices |= self._choices(side).get(texts[side], {})
+        return choices
+
     def _is_respelt(self, nodes: Three[Node], key: str | None) -> bool:
         """Whether one side only corrected single tokens, and the other only what counts tokens."""
         tokens = nodes.map(lambda each: each.get(key or ""))
         if tokens.base not in tokens[1:] or not all(map(_are_words, tokens)):
             return False
         own, other = (OURS, THEIRS) if tokens.base == tokens.theirs else (THEIRS, OURS)
-        if len(tokens[own]) != len(tokens.base) or _text_node(nodes.ours, self._job, guess=False):
+        if len(tokens[own]) != len(tokens.base) or _text_node(nodes.ours, self.job, guess=False):
             return False
         # Two neighbours that changed may have been cut anew, or moved.
         changed = [old != new for old, new in zip(tokens.base, tokens[own], strict=True)]
@@ -227,7 +267,7 @@ class _Merger:
 
     @cached_property
     def _has_spans_by_token(self) -> bool:
-        first = next(iter(self._job.documents(OURS)), None)
+        first = next(iter(self.job.documents(OURS)), None)
         return first is not None and first.choices.get("offset-unit") == TOKENS
 
     def _with_text(self, record: Node, text: Node | None, key: Key, written: str) -> Node | None:
@@ -236,8 +276,8 @@ class _Merger:
     def _list(
         self, nodes: Three[Node], context: Context | None, title: str, key: Key
     ) -> str | None:
-        if holds_annotations("", nodes, self._job.settings):
-            return SpanLists(self._job, context, title, self.value).merge({"": nodes})[""]
+        if holds_annotations("", nodes, self.job.settings):
+            return SpanLists(self.job, context, title, self.value).merge({"": nodes})[""]
         values = [item for each in nodes for item in each.value]
         sources = nodes.map(lambda each: [item.source for item in each.items])
         sizes = {len(side) for side in sources if side}
@@ -257,43 +297,13 @@ class _Merger:
             places = (Three(*(side.children.get(n) for side in nodes)) for n in range(sizes.pop()))
             merged = [self.value(each, context, title) or "[]" for each in places]
         else:
-            merged = self.records(sources, context)
+            merged = _Records(self, context).merge(sources)
         return None if merged is None else refilled(nodes[1:], merged)
 
     def _tags(self, nodes: Three[Node], context: Context) -> list[str]:
         sources = {str(item.value): item.source for each in nodes for item in each.items}
         tags = nodes.map(lambda each: list(map(str, each.value)))
-        return [sources[x] for x in merge_tags(self._job, tags, [*map(str, context.tokens or ())])]
-
-    def _name_node(self, source: str) -> Node | None:
-        node = self._parsed(source)
-        keys = (self._job.settings.id_field or "id", *_NAME_KEYS)
-        key = next((k for k in keys if node and isinstance(node.get(k), str | int)), None)
-        return node.children[key] if node and key else None
-
-    def _name(self, source: str) -> Hashable:
-        node = self._name_node(source)
-        return node.value if node else None
-
-    def _text(self, source: str) -> str | None:
-        node = self._parsed(source)
-        if node is None:
-            return None
-        tokens = next((x for key in _TOKEN_KEYS if isinstance(x := node.get(key), list)), None)
-        text = _text_node(node, self._job, guess=False)
-        return str(text.value) if text else " ".join(map(str, tokens or ())) or None
-
-    def _renumber(self, records: list[str], theirs_alone: set[int]) -> None:
-        added = {number: self._name_node(records[number]) for number in sorted(theirs_alone)}
-        if not any(added.values()):
-            return
-        names = list(map(self._name, records))
-        taken = {name for number, name in enumerate(names) if number not in theirs_alone}
-        unused = Names(names)
-        for number, node in added.items():
-            if node and node.parent and node.value in taken:
-                name = json.dumps(self._job.renumber(node.value, unused), ensure_ascii=False)
-                records[number] = rewritten(node.parent, {node: name})
+        return [sources[x] for x in merge_tags(self.job, tags, [*map(str, context.tokens or ())])]
 
 
 def _are_words(value: Any) -> bool:
@@ -335,5 +345,22 @@ def _source(node: Node | None) -> str | None:
     return node.source if node else None
 
 
-def _canonical(node: Node | None) -> str | None:
-    return json.dumps(node.value, sort_keys=True) if node else None
+def _meanings(nodes: _Nodes) -> Three[int]:
+    """For each version, the first that has the same value."""
+    base, ours, theirs = nodes
+    own = BASE if _is_same(base, ours) else OURS
+    other = BASE if _is_same(base, theirs) else own if _is_same(ours, theirs) else THEIRS
+    return Three(BASE, own, other)
+
+
+def _is_same(one: Node | None, other: Node | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    if one.source == other.source:
+        return True
+    # To Python, 1 equals true and 1.0.
+    return one.value == other.value and _canonical(one) == _canonical(other)
+
+
+def _canonical(node: Node) -> str:
+    return json.dumps(node.value, sort_keys=True)

@@ -70,7 +70,13 @@ class Context(Struct):
 
     @property
     def is_edited(self) -> bool:
-        return self.placer is not None and len(set(self.placer.texts)) > 1
+        return self.placer is not None and self.placer.is_edited
+
+
+def counting_choices(settings: ReadingSettings) -> dict[str, str]:
+    """What the settings say of offsets, in the form of a document's `choices`."""
+    given = {"offset-unit": settings.offset_unit, "span-end": settings.span_end}
+    return {name: value for name, value in given.items() if value}
 
 
 def holds_annotations(key: Key, lists: Three[Node | None], settings: ReadingSettings) -> bool:
@@ -124,7 +130,8 @@ class SpanLists:
         sources_of = {key: each.map(_sources) for key, each in lists.items()}
         untouched = {key: x.base & x.ours & x.theirs for key, x in sources_of.items()}
         items = Three(*(list(self._items(lists, untouched, side)) for side in range(3)))
-        merged = merge_items(job, items, (x.name for side in items for x in side if x.name))
+        names = [each.name for side in items for each in side if each.name]
+        merged = merge_items(job, items, lambda kind: (x for own, x in names if own == kind))
         messages = [f"in {self._context.title}, {each}" for each in job.conflicts[known:]]
         by_key: dict[str, list[tuple[Entry, Values]]] = {str(key): [] for key in lists}
         for entry, values in merged:
@@ -223,7 +230,9 @@ class SpanLists:
         placer = self._context.placer
         if not (offsets and placer and self._context.is_edited):
             return Placement(tuple(each.span for each in offsets)) if offsets else None
-        return placer.place(side, self._spans(offsets, placer.texts[side]))
+        quote = offsets[0].quote if len(offsets) == 1 else None
+        spans = self._spans(offsets, placer.texts[side])
+        return placer.place(side, spans, quote.value if quote else "")
 
     def _covered(self, offsets: list[Offsets], side: int) -> str:
         if placer := self._context.placer:

@@ -164,14 +164,15 @@ class Units:
     def __init__(self, text: str, choices: Mapping[str, str]) -> None:
         self.unit = choices.get("offset-unit", "")
         self._convert = to_code_points(text, self.unit) if self.unit in (UTF_16, UTF_8) else int
+        self._past_the_end = int(choices.get("span-end") == "inclusive")
 
     def code_points(self, span: Span) -> Span:
-        return self._convert(span[0]), self._convert(span[1])
+        return self._convert(span[0]), self._convert(span[1] + self._past_the_end)
 
     def counted(self, span: Span) -> Span:
         # No character takes more than four units.
         start, end = (bisect_left(range(4 * x + 1), x, key=self._convert) for x in span)
-        return (start, end) if min(span) >= 0 else span
+        return (start, end - self._past_the_end) if min(span) >= 0 else span
 
 
 def string_like(model: Node, text: str) -> str:

@@ -5,40 +5,53 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from annogate.formats.editing import CannotEdit, Edit, Editor, entities_of
+from annogate.formats.reading import BYTE_ORDER_MARK
 from annogate.formats.settings import ReadingSettings
+from annogate.formats.table.rows import Dialect
 from annogate.model import Document, Entity
+from annogate.paths import split_suffix
 
 _QUOTED = '"(?:[^"]++|"")*+"'
 
 
-class Dialect:
+class Cutter:
     """Cuts a table into rows and cells as they are written, quotes and all."""
 
-    def __init__(self, text: str, settings: ReadingSettings) -> None:
-        first = re.sub(_QUOTED, "", text[:10_000]).partition("\n")[0]
-        self.delimiter = settings.delimiter or max("\t,;|", key=first.count)
-        mark = re.escape(self.delimiter)
-        cell = rf"(?: *{_QUOTED}(?= *(?:{mark}|\r?\n|\Z)) *|(?:(?!{mark})[^\r\n])*+)"
+    def __init__(self, text: str, path: str, settings: ReadingSettings) -> None:
+        is_csv = split_suffix(path)[1] == ".csv"
+        dialect = Dialect.detect(
+            text.removeprefix(BYTE_ORDER_MARK), settings.delimiter, is_csv=is_csv
+        )
+        self._delimiter, self._has_quoting = dialect.delimiter, dialect.has_quoting
+        mark = re.escape(self._delimiter)
+        in_quotes = rf" *{_QUOTED} *(?=[{mark}\r\n]|\Z)|" if self._has_quoting else ""
+        cell = rf"(?:{in_quotes}[^{mark}\r\n]*+)"
         self.row = re.compile(rf"{cell}(?:{mark}{cell})*+(?:\r?\n|\r|\Z)")
-        self._cell = re.compile(rf"(?:\A|{mark})({cell})")
+        self._cell = re.compile(rf"{mark}({cell})")
 
     def rows(self, text: str) -> list[str]:
         return list(filter(None, self.row.findall(text)))
 
     def cells(self, row: str) -> list[str]:
-        return self._cell.findall(row)
+        return self._cell.findall(self._delimiter + row)
 
-    def cell(self, value: str) -> str:
-        needs_quotes = any(each in value for each in (self.delimiter, '"', "\n"))
-        return '"{}"'.format(value.replace('"', '""')) if needs_quotes else value
+    def content(self, cell: str) -> str:
+        """Without its quotes, but with its blanks, which offsets count."""
+        is_quoted = self._has_quoting and re.fullmatch(_QUOTED, cell.strip())
+        return cell.strip()[1:-1].replace('""', '"') if is_quoted else cell
+
+    def value(self, cell: str) -> str:
+        return self.content(cell).strip()
+
+    def cell(self, value: str, model: str = "") -> str:
+        """In quotes if it needs them, or if the cell that it replaces has them."""
+        needs_quotes = any(each in value for each in (self._delimiter, '"', "\n"))
+        if self._has_quoting and (needs_quotes or self.content(model) != model):
+            return '"{}"'.format(value.replace('"', '""'))
+        return value
 
     def row_like(self, model: str, cells: Sequence[str]) -> str:
-        return self.delimiter.join(cells) + model[len(model.rstrip("\r\n")) :]
-
-
-def value_of(cell: str) -> str:
-    cell = cell.strip()
-    return cell[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, cell) else cell
+        return self._delimiter.join(cells) + model[len(model.rstrip("\r\n")) :]
 
 
 class TableEditor(Editor):
@@ -55,10 +68,10 @@ class TableEditor(Editor):
         for start, labels in had.items():
             if sorted(labels) != sorted(new := wanted.get(start, [])):
                 offset, row = self._row(lines[start])
-                cells = self._dialect.cells(row)
+                cells = self._cutter.cells(row)
                 label = (self.settings.label_separator or "").join(new)
-                cells[self._column(layer, len(cells))] = self._dialect.cell(label)
-                yield Edit(self.path, offset, offset + len(row), self._dialect.row_like(row, cells))
+                cells[self._column(layer, len(cells))] = self._cutter.cell(label)
+                yield Edit(self.path, offset, offset + len(row), self._cutter.row_like(row, cells))
 
     def drop(
         self, document: Document, layer: str, heirs: Mapping[int, int | None]
@@ -71,19 +84,19 @@ class TableEditor(Editor):
             yield Edit(self.path, offset, offset + len(row), "")
 
     @cached_property
-    def _dialect(self) -> Dialect:
-        return Dialect(self.file_text(self.path).text, self.settings)
+    def _cutter(self) -> Cutter:
+        return Cutter(self.file_text(self.path).text, self.path, self.settings)
 
     def _row(self, line: int | None) -> tuple[int, str]:
         file = self.file_text(self.path)
-        found = self._dialect.row.match(file.text, file.offset(line))
+        found = self._cutter.row.match(file.text, file.offset(line))
         if found is None:
             raise CannotEdit
         return found.start(), found[0]
 
     def _column(self, layer: str, width: int) -> int:
         name = self.reading.summary.layers.get(layer, str(width))
-        headings = list(map(value_of, self._dialect.cells(self._row(1)[1])))
+        headings = list(map(self._cutter.value, self._cutter.cells(self._row(1)[1])))
         numbers = {str(n + 1): n for n in range(width)}
         column = (numbers | {heading: n for n, heading in enumerate(headings)}).get(name, width)
         if column >= width:

@@ -1,78 +1,89 @@
 """Merging tables: rows pair by their id or their text, and merge cell by cell."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, islice
 
-from annogate.formats.merging import (
-    CannotMerge,
-    Job,
-    Names,
-    Three,
-    at,
-    deleted_and_edited,
-    differing,
-    line_up,
-    merge_keyed,
-    merge_sets,
-)
-from annogate.formats.records.merging import merge_span_lists
-from annogate.formats.table.editing import Dialect, value_of
+from annogate.formats.list_merging import Key, ListMerger, merge_keyed, units_of
+from annogate.formats.merging import OURS, CannotMerge, Job, Three, differing, merge_sets
+from annogate.formats.table.editing import Cutter
 from annogate.wording import quoted
 
 _ID_HEADING = re.compile(r"(?i)(.*[-_ ])?(id|index|idx)|")
 _ROWS_SAMPLED = 200
+_LIST_OPENINGS = ("[{", "[[", "[(", "[]", '{"', "{'")
 
 
 def merge(job: Job) -> dict[str, str]:
-    return {job.path: "".join(_Merger(job).rows())}
+    return {job.path: _Merger(job).merge_file()}
 
 
-class _Merger:
+class _Merger(ListMerger):
     def __init__(self, job: Job) -> None:
-        self._job, texts = job, job.texts(job.path)
-        self._dialect = Dialect(texts.ours or texts.theirs, job.settings)
-        self._rows = self._in_the_same_columns(texts.map(self._dialect.rows))
-        self._headings = self._values((self._rows.ours or self._rows.theirs or [""])[0])
+        self.job, texts = job, job.texts(job.path)
+        self._cutter = Cutter(texts.ours or texts.theirs, job.path, job.settings)
+        self._texts = self._in_the_same_columns(texts)
+        self._headings = self._headings_of(self._texts.ours or self._texts.theirs)
         named = job.settings.id_column
         ids = (n for n, each in enumerate(self._headings[:-1]) if _is_id(each, n, named))
         self._id_column = next(ids, None)
         self._text_column = self._find_text_column()
 
-    def rows(self) -> list[str]:
-        keys: list[Callable[[str], Hashable]]
-        keys = [lambda row: (self._id(row), self._text(row)), self._text, self._id]
-        if self._id_column is None:
-            keys = [self._text] if self._text_column is not None else [self._all_but_label]
-        # Where rows have no text, two new rows with one id are the same row.
-        additions = keys[:1] if self._text_column is not None else keys[-1:]
-        merged: list[str] = []
-        theirs_alone = []
-        for places in line_up(self._rows, keys, additions, self._text):
-            versions = at(self._rows, places)
-            if places[:2] == (None, None):
-                theirs_alone.append(len(merged))
-            merged.append(self._row(versions) if versions.clashes else versions.changed or "")
-        if theirs_alone and self._id_column is not None:
-            self._renumber(merged, set(theirs_alone), self._id_column)
-        return merged
+    def merge_file(self) -> str:
+        ends = list(accumulate(map(len, self.split(self._texts.base))))
+        rows = units_of(self._texts, self.split, lambda _, at: ends[bisect_right(ends, at)])
+        return "".join(self.merge(rows))
 
-    def _in_the_same_columns(self, rows: Three[list[str]]) -> Three[list[str]]:
+    def split(self, text: str) -> list[str]:
+        return self._cutter.rows(text)
+
+    def keys(self) -> list[Key]:
+        if self._id_column is None:
+            return [self.text] if self._text_column is not None else [self._all_but_label]
+        return [lambda row: (self.name(row), self.text(row)), self.text, self.name]
+
+    def addition_keys(self) -> list[Key]:
+        # Where rows have no text, two new rows with one id are the same row.
+        return self.keys()[:1] if self._text_column is not None else self.keys()[-1:]
+
+    def name(self, unit: str) -> str | None:
+        return self._value(unit, self._id_column) or None
+
+    def text(self, unit: str) -> str | None:
+        return self._value(unit, self._text_column)
+
+    def renamed(self, unit: str, name: str) -> str:
+        cells, column = self._cutter.cells(unit), self._id_column or 0
+        cells[column] = self._cutter.cell(name, cells[column])
+        return self._cutter.row_like(unit, cells)
+
+    def _first_rows(self, text: str, count: int) -> list[list[str]]:
+        rows = islice(self._cutter.row.finditer(text), count)
+        return [self._values(row[0]) for row in rows if row[0]]
+
+    def _headings_of(self, text: str) -> list[str]:
+        return next(iter(self._first_rows(text, 1)), [])
+
+    def _in_the_same_columns(self, texts: Three[str]) -> Three[str]:
         """If a side added, dropped or moved a column, every version is given the merged columns."""
-        headings = rows.map(lambda side: self._values(side[0]) if side else [])
+        headings = texts.map(self._headings_of)
         present = [each for each in headings if each]
         is_renaming = len({len(each) for each in present}) <= 1
         if is_renaming and len({*map(frozenset, present)}) == len({*map(tuple, present)}):
-            return rows
+            return texts
         if any(len(set(each)) < len(each) for each in present):
             raise CannotMerge("its columns differ, and have no headings to pair them by")
         merged = merge_keyed(headings.map(lambda side: {x: x for x in side}), lambda key, _: key)
+        sides = list(zip(texts.map(self.split), headings, strict=True))
         for gone in set(headings.base) - set(merged):
-            kept = [self._column(*each, gone) for each in zip(rows, headings, strict=True)]
+            kept = [self._column(*each, gone) for each in sides]
             if any(each and each != kept[0] for each in kept):
                 raise CannotMerge(
                     f"one side dropped the column {quoted(gone)}, which the other edited"
                 )
-        return Three(*(self._recut(*each, merged) for each in zip(rows, headings, strict=True)))
+        return Three(*("".join(self._recut(*each, merged)) for each in sides))
 
     def _column(self, rows: list[str], headings: list[str], heading: str) -> list[str | None]:
         number = headings.index(heading) if heading in headings else None
@@ -83,77 +94,93 @@ class _Merger:
             return rows
         recut = []
         for number, row in enumerate(rows):
-            cells = dict(zip(headings, self._dialect.cells(row), strict=False))
-            new = [cells.get(each, "" if number else self._dialect.cell(each)) for each in merged]
-            recut.append(self._dialect.row_like(row, new) if row.strip() else row)
+            cells = dict(zip(headings, self._cutter.cells(row), strict=False))
+            new = [cells.get(each, "" if number else self._cutter.cell(each)) for each in merged]
+            recut.append(self._cutter.row_like(row, new) if row.strip() else row)
         return recut
 
     def _find_text_column(self) -> int | None:
         """The one with the most different values, if most are. The last holds the labels."""
-        rows = [self._values(row) for side in self._rows for row in side[:_ROWS_SAMPLED]]
-        most_rows = min(_ROWS_SAMPLED, max(map(len, self._rows)))
-        sizes = {}
-        for number in set(range(len(self._headings) - 1)) - {self._id_column}:
+        sides = [self._first_rows(each, _ROWS_SAMPLED) for each in self._texts]
+        rows, sizes = [row for side in sides for row in side], {}
+        has_lists = any(cell.startswith(_LIST_OPENINGS) for row in rows for cell in row)
+        # A table of spans may have its text last.
+        for number in set(range(len(self._headings) - (not has_lists))) - {self._id_column}:
             values = {row[number] for row in rows if number < len(row)}
-            if 2 * len(values) > most_rows:
+            holds_spans = any(each.startswith(_LIST_OPENINGS) for each in values)
+            if 2 * len(values) > max(map(len, sides)) and not holds_spans:
                 sizes[number] = sum(map(len, values))
         return max(sizes, key=sizes.__getitem__, default=None)
 
     def _values(self, row: str) -> list[str]:
-        return list(map(value_of, self._dialect.cells(row)))
+        return list(map(self._cutter.value, self._cutter.cells(row)))
 
     def _value(self, row: str, column: int | None) -> str | None:
-        cells = [] if column is None else self._dialect.cells(row)[column : column + 1]
-        return value_of(cells[0]) if cells else None
-
-    def _id(self, row: str) -> str | None:
-        return self._value(row, self._id_column)
-
-    def _text(self, row: str) -> str | None:
-        return self._value(row, self._text_column)
+        cells = [] if column is None else self._cutter.cells(row)[column : column + 1]
+        return self._cutter.value(cells[0]) if cells else None
 
     def _all_but_label(self, row: str) -> tuple[str, ...]:
         return tuple(self._values(row)[:-1])
 
-    def _row(self, rows: Three[str | None]) -> str:
-        model = rows.ours or rows.theirs or ""
-        title = f"row {self._id(model) or quoted(self._text(model) or model.strip())}"
-        cells = rows.map(lambda row: self._dialect.cells(row) if row else [])
-        if rows.ours is None or rows.theirs is None:
-            return self._job.choose(rows, lambda _: deleted_and_edited(title, not rows.ours)) or ""
+    def unit(self, versions: Three[str | None]) -> str | None:
+        if not versions.clashes:
+            return versions.changed
+        model = versions.ours or versions.theirs or ""
+        title = f"row {self.name(model) or quoted(self.text(model) or model.strip())}"
+        if versions.ours is None or versions.theirs is None:
+            return self.job.keep_or_delete(versions, title)
+        cells = versions.map(lambda row: self._cutter.cells(row) if row else [])
         if len(cells.ours) != len(cells.theirs):
-            return self._job.choose(rows, differing(title)) or ""
+            return self.job.choose(versions, differing(title))
         base = cells.base if len(cells.base) == len(cells.ours) else [""] * len(cells.ours)
         headings = [*self._headings, *["a cell"] * len(base)]
         columns = [Three(*each) for each in zip(base, cells.ours, cells.theirs, strict=True)]
-        # Offsets can be compared only if the text is the same, in whichever cell it is.
-        is_one_edit = sum(len(set(each.map(value_of))) > 1 for each in columns) == 1
+        settled = self._text_and_spans(columns, title)
+        if settled is None:
+            return self.job.choose(versions, lambda _: f"both sides edited the text of {title}")
         merged = [
-            self._cell(f"{quoted(heading)} of {title}", each, may_be_spans=is_one_edit)
-            for heading, each in zip(headings, columns, strict=False)
+            self._written(settled[n], each)
+            if n in settled
+            else self._cell(f"{quoted(headings[n])} of {title}", each)
+            for n, each in enumerate(columns)
         ]
-        return self._dialect.row_like(model, merged)
+        return self._cutter.row_like(model, merged)
 
-    def _cell(self, what: str, cells: Three[str], *, may_be_spans: bool) -> str:
-        values, separator = cells.map(value_of), self._job.settings.label_separator
-        if values.clashes and may_be_spans and (spans := merge_span_lists(self._job, values, what)):
-            return self._dialect.cell(spans)
+    def _text_and_spans(self, columns: Sequence[Three[str]], title: str) -> dict[int, str] | None:
+        """By column: the cells that hold spans, and their text. None if the texts conflict."""
+        values = {n: each.map(self._cutter.content) for n, each in enumerate(columns)}
+        lists = {n: x for n, x in values.items() if any(y.lstrip()[:1] in "[{" for y in x if y)}
+        if not lists:
+            return {}
+        from annogate.formats.table.merging_spans import merge_row
+
+        is_only_lists = all(len(set(x)) == 1 for n, x in values.items() if n not in lists)
+        column = None if is_only_lists else self._column_under_spans
+        text = None if column is None or column not in values else (column, values[column])
+        return merge_row(self.job, text, {n: x for n, x in lists.items() if n != column}, title)
+
+    @cached_property
+    def _column_under_spans(self) -> int | None:
+        """The reader knows which one the offsets are about."""
+        fields = self.job.summary(OURS).text_fields
+        named = fields[-1] if fields else None
+        names = ((heading, str(n + 1)) for n, heading in enumerate(self._headings))
+        return next((n for n, own in enumerate(names) if named in own), self._text_column)
+
+    def _written(self, value: str, cells: Three[str]) -> str:
+        same = (each for each in cells[1:] if self._cutter.content(each) == value)
+        return next(same, self._cutter.cell(value, cells.ours))
+
+    def _cell(self, what: str, cells: Three[str]) -> str:
+        values, separator = cells.map(self._cutter.content), self.job.settings.label_separator
+        if values.clashes:
+            values = values.map(str.strip)
         if values.clashes and separator:
             labels = merge_sets(values.map(lambda each: each.split(separator) if each else []))
             if labels is not None and not any(" " in each.strip() for each in labels):
-                return self._dialect.cell(separator.join(labels))
-        value = self._job.choose(values, differing(what))
+                return self._cutter.cell(separator.join(labels), cells.ours)
+        value = self.job.choose(values, differing(what))
         return cells.ours if value == values.ours else cells.theirs
-
-    def _renumber(self, rows: list[str], theirs_alone: set[int], column: int) -> None:
-        names: Sequence[str | None] = list(map(self._id, rows))
-        taken = {name for number, name in enumerate(names) if number not in theirs_alone}
-        unused = Names(names)
-        for number in sorted(theirs_alone):
-            if (name := names[number]) and name in taken:
-                cells = self._dialect.cells(rows[number])
-                cells[column] = self._dialect.cell(self._job.renumber(name, unused))
-                rows[number] = self._dialect.row_like(rows[number], cells)
 
 
 def _is_id(heading: str, number: int, named: str | None) -> bool:
