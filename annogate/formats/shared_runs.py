@@ -22,7 +22,8 @@ def line_end(text: str, offset: int) -> int:
 def shared_runs(texts: Sequence[str], end_of: EndFinder) -> Iterator[tuple[list[str], str]]:
     """In turn: each version's part where some differ, and the whole units after it that all have.
 
-    Either may be empty, and the parts may well hold units that are equal.
+    Either may be empty, and the parts may well hold units that are equal. Each text ends its last
+    line.
     """
     done = [0] * len(texts)
     starts: list[int] | None = done
@@ -39,12 +40,11 @@ def _shared_length(texts: Sequence[str], starts: list[int], end_of: EndFinder) -
     first, length, step, is_growing = texts[0], 0, _FIRST_STEP, True
     while step and (position := starts[0] + length) < len(first):
         end = end_of(first, min(position + step, len(first)) - 1)
-        # With one character more, since a side may have made the unit longer.
-        piece = first[position : end + 1]
+        piece, is_before_blank = first[position:end], first.startswith("\n", end)
         for text, start in zip(texts[1:], starts[1:], strict=True):
-            if not text.startswith(piece, start + length) or (
-                end == len(first) and len(text) != start + length + len(piece)
-            ):
+            # A blank line that a side added may belong to the unit before it.
+            is_longer = text.startswith("\n", start + length + len(piece)) != is_before_blank
+            if is_longer or not text.startswith(piece, start + length):
                 is_one_unit = end == end_of(first, position)
                 step, is_growing = 0 if is_one_unit else step // 2, False
                 break

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from annogate.formats.merging import Three
+from annogate.formats.merging import OURS, Three
 from annogate.formats.shared_runs import line_end, shared_runs
 from annogate.text.lines import Change, changes, lines_of
 
@@ -81,19 +81,17 @@ def is_textual_merge(content: bytes, versions: Three[bytes]) -> bool:
     """Whether a file has just the lines that merging line by line gives, with any markers. If it
     has not, somebody has worked on it since."""
     texts = [each.decode("latin-1") for each in (*versions, content)]
-    parts, shared = zip(*shared_runs(texts, line_end), strict=True)
+    texts = [each if each.endswith("\n") else f"{each}\n" for each in texts]
+    parts = [each for each, _ in shared_runs(texts, line_end)]
     base, ours, theirs, found = (
-        Counter(
-            line.rstrip("\r")
-            for part in own
-            for line in part.removesuffix("\n").split("\n")
-            if part
-        )
+        Counter("".join(own).replace("\r\n", "\n").split("\n")[:-1])
         for own in zip(*parts, strict=True)
     )
     for line in found.keys() - ours.keys() - theirs.keys() - base.keys():
         # Git repeats the lines between two conflicts that are close together.
-        if not (line.startswith(_MARKERS) or any(f"\n{line}\n" in f"\n{run}" for run in shared)):
+        if not (
+            line.startswith(_MARKERS) or any(f"\n{line}{end}" in texts[OURS] for end in "\n\r")
+        ):
             return False
     for line, _ in (found.items() ^ ours.items()) | (ours.items() ^ theirs.items()):
         own, other, old = ours[line], theirs[line], base[line]

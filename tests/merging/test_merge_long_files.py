@@ -82,7 +82,7 @@ def test_the_runs_and_the_parts_make_up_each_version():
             lines = list(base)
             for start in rng.choices(range(len(base) + 1), k=edits):
                 lines[start : start + rng.randrange(30)] = ["new\n"] * rng.randrange(30)
-            texts.append("".join(lines).removesuffix(rng.choice(["", "\n"])))
+            texts.append("".join(lines))
         found = list(shared_runs(texts, line_end))
         assert ["".join(parts[n] + run for parts, run in found) for n in range(3)] == texts
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from msgspec import Struct
@@ -29,6 +30,7 @@ from annogate.formats.standoff_merging import (
     merge_items,
 )
 from annogate.model import Span
+from annogate.text.sentences import repeated_items
 from annogate.wording import quoted
 
 LABEL_KEYS = frozenset(
@@ -55,6 +57,7 @@ LABEL_KEYS = frozenset(
     ]
 )
 _TOKEN_KEYS = ("token_start", "token_end")
+_FIRST_REFERENCE_KEYS = frozenset(["pred", "from_id", "head", "h"])
 _VERBATIM = "\0source"
 _BY_POSITION = "position"
 """The kind of name that a span has where relations count along the list of spans."""
@@ -80,13 +83,15 @@ def counting_choices(settings: ReadingSettings) -> dict[str, str]:
 
 
 def holds_annotations(key: Key, lists: Three[Node | None], settings: ReadingSettings) -> bool:
-    items = (item for each in lists if each and isinstance(each.value, list) for item in each.items)
+    items = (item for each in lists for item in _members(each))
     return key != "tokens" and any(
         offsets_in(item, settings) or _reference_keys(item) or _ends(item) for item in items
     )
 
 
 def _reference_keys(item: Node) -> list[str]:
+    if not isinstance(item.value, dict) or _FIRST_REFERENCE_KEYS.isdisjoint(item.value):
+        return []
     if item.get("pred") is not None:
         # An attribute's `obj` is its value.
         home = item.parent and item.parent.parent
@@ -98,8 +103,19 @@ def _reference_keys(item: Node) -> list[str]:
     return []
 
 
-def _sources(node: Node | None) -> set[str]:
-    return {each.source for each in node.items} if node else set()
+def _is_counted(role: str) -> bool:
+    return role in ("head", "tail", "h", "t")
+
+
+def _id_of(key: str, item: Node) -> Name | None:
+    if not isinstance(own_id := item.get("id"), str | int):
+        return None
+    # doccano numbers its relations apart from its spans.
+    return key if isinstance(own_id, int) and _reference_keys(item) else "", own_id
+
+
+def _members(node: Node | None) -> list[Node]:
+    return node.items if node and isinstance(node.value, list) else []
 
 
 def _ends(item: Node) -> list[str]:
@@ -127,11 +143,20 @@ class SpanLists:
         if not lists:
             return {}
         job, known = self._job, len(self._job.conflicts)
-        sources_of = {key: each.map(_sources) for key, each in lists.items()}
-        untouched = {key: x.base & x.ours & x.theirs for key, x in sources_of.items()}
-        items = Three(*(list(self._items(lists, untouched, side)) for side in range(3)))
-        names = [each.name for side in items for each in side if each.name]
-        merged = merge_items(job, items, lambda kind: (x for own, x in names if own == kind))
+        nodes_of = {key: each.map(_members) for key, each in lists.items()}
+        every = [node for each in nodes_of.values() for side in each for node in side]
+        is_counted = any(_is_counted(key) for node in every for key in _reference_keys(node))
+        groups = {
+            key: self._groups(each, may_join=not is_counted) for key, each in nodes_of.items()
+        }
+        items = Three(*(list(self._items(groups, side)) for side in range(3)))
+
+        def used(kind: str) -> Iterator[object]:
+            named = ((key, x) for key, own in nodes_of.items() for side in own for x in side)
+            names = (_id_of(str(key), node) for key, node in named)
+            return (name[1] for name in names if name and name[0] == kind)
+
+        merged = merge_items(job, items, used)
         messages = [f"in {self._context.title}, {each}" for each in job.conflicts[known:]]
         by_key: dict[str, list[tuple[Entry, Values]]] = {str(key): [] for key in lists}
         for entry, values in merged:
@@ -140,45 +165,65 @@ class SpanLists:
         sources = {}
         for key, nodes in lists.items():
             models = [each for each in nodes[1:] if each and isinstance(each.value, list)]
-            members = [self._source(*each) for each in by_key[str(key)]]
+            members = [
+                source
+                for entry, values in by_key[str(key)]
+                for source in values.get(_VERBATIM) or [self._source(entry, values)]
+            ]
             sources[key] = refilled(models or [Node("[]", 0)], members)
         job.conflicts[known:] = messages  # Writing an annotation meets its conflicts once more.
         return sources
 
+    def _groups(
+        self, nodes: Three[list[Node]], *, may_join: bool
+    ) -> Three[list[list[Node] | Node]]:
+        """Spans that nothing can change come in lists, as their parts need not be known. Those that
+        follow each other in every version are in one."""
+        if self._context.is_edited:
+            return nodes.map(list)
+        sources = nodes.map(lambda side: [each.source for each in side])
+        base, ours, theirs = (set(side) - repeated_items(side) for side in sources)
+        plain = {x.source for x in nodes.base if not (x.get("value") or _reference_keys(x))}
+        untouched = plain & base & ours & theirs
+        neighbours = set(pairwise(sources.base) if may_join else ())
+        neighbours.intersection_update(*map(pairwise, sources[1:]))
+        groups: Three[list[list[Node] | Node]] = Three([], [], [])
+        for own, side, written in zip(groups, nodes, sources, strict=True):
+            for node, source, before in zip(side, written, ["", *written], strict=False):
+                if source not in untouched:
+                    own.append(node)
+                elif (before, source) in neighbours and isinstance(own[-1], list):
+                    own[-1].append(node)
+                else:
+                    own.append([node])
+        return groups
+
     def _items(
-        self, lists: Mapping[Key, Three[Node | None]], untouched: Mapping[Key, set[str]], side: int
+        self, groups: Mapping[Key, Three[list[list[Node] | Node]]], side: int
     ) -> Iterator[Item]:
         seen: set[Name] = set()
-        for key, versions in lists.items():
-            own = versions[side]
-            for number, node in enumerate(own.items if own and isinstance(own.value, list) else ()):
-                is_plain = not (
-                    self._context.is_edited or node.get("value") or _reference_keys(node)
+        for key, versions in groups.items():
+            for number, each in enumerate(versions[side]):
+                if isinstance(each, Node):
+                    yield self._item(str(key), number, each, side, seen)
+                    continue
+                yield Item(
+                    kind=str(key),
+                    name=_id_of(str(key), each[0]) or (_BY_POSITION, number),
+                    values={_VERBATIM: tuple(node.source for node in each)},
+                    words="an annotation",
+                    source=_Written(each[0], [], None, {}),
                 )
-                if is_plain and node.source in untouched[key]:
-                    # Nothing can change it, so its parts need not be known.
-                    name = node.get("id")
-                    yield Item(
-                        kind=str(key),
-                        name=("", name) if isinstance(name, str | int) else (_BY_POSITION, number),
-                        values={_VERBATIM: node.source},
-                        words="an annotation",
-                        source=_Written(node, [], None, {}),
-                    )
-                else:
-                    yield self._item(str(key), number, node, side, seen)
 
     def _item(self, key: str, number: int, node: Node, side: int, seen: set[Name]) -> Item:
         written = _Written(node, offsets_in(node, self._job.settings), None, {})
         references: dict[str, Name] = {}
         for role in _reference_keys(node):
             written.references[role] = node.children[role]
-            is_counted = role in ("head", "tail", "h", "t")
-            references[role] = _BY_POSITION if is_counted else "", _hashable(node.get(role))
+            references[role] = _BY_POSITION if _is_counted(role) else "", _hashable(node.get(role))
         name: Name | None = (_BY_POSITION, number) if written.offsets else None
-        if isinstance(own_id := node.get("id"), str | int):
-            # doccano numbers its relations apart from its spans.
-            name = key if references and isinstance(own_id, int) else "", own_id
+        if own_id := _id_of(key, node):
+            name = own_id
             if name in seen and isinstance(node.get("value"), dict):
                 # Label Studio repeats a region in the result of each control that describes it.
                 written.references["id"], references["id"], name = node.children["id"], name, None
@@ -242,8 +287,6 @@ class SpanLists:
 
     def _source(self, entry: Entry, values: Values) -> str:
         """Each version is given the merged place and ids, and the rest merges as any value does."""
-        if _VERBATIM in values:
-            return str(values[_VERBATIM])
         sources = Three(*(each and self._updated(each, entry, values) for each in entry.items))
         for side in (OURS, THEIRS):
             if entry.said[side] == values:
