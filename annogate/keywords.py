@@ -58,7 +58,6 @@ class ScoreKeywords(TypedDict, total=False):
     scheme: str | None
     repair: str | None
     tag_column: str | int | None
-    main_column: str | None
     main_column: str | int | None
     token_column: str | int | None
     delimiter: str | None

@@ -84,7 +84,8 @@ class _Neighbours:
 
     def add(self, word: str) -> list[str]:
         """Gives the earlier words that differ from this one in one letter or mark."""
-        if not _SHORTEST_WITH_STRAY <= len(word) < _LONGEST or re.search(r"\d", word):
+        # A digit tells labels apart, and so does a tally of letters, as in TTT and TTTT.
+        if not _SHORTEST_WITH_STRAY <= len(word) < _LONGEST or re.search(r"\d|^(.)\1\1", word):
             return []
         found: dict[str, None] = {}
         for remainder in {word, *(word[:i] + word[i + 1 :] for i in range(len(word)))}:

@@ -39,6 +39,10 @@ def test_a_label_in_steady_use_is_no_slip():
     assert list(misspelt_labels({"PRON_PER": 900, "PROP_PER": 200})) == []
 
 
+def test_a_tally_of_letters_is_no_slip():
+    assert list(misspelt_labels({"SSSS": 900, "SSSSS": 2})) == []
+
+
 def test_a_misspelt_label_is_placed_at_its_first_use_until_types_are_declared():
     files = {"d.jsonl": records("Person", "Person", "person", "Person")}
     assert found(lint_files(files)) == ["d.jsonl:3 similar-labels"]

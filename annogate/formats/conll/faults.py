@@ -87,11 +87,12 @@ def unnamed_tags(field: str) -> Fault:
 
 
 @rule("warning", in_output="off")
-def invisible_token(token: str) -> Fault:
+def invisible_token(token: str, more: int) -> Fault:
     """A token is only a space or an invisible character, or starts with a space.
 
     Readers that split rows at white space lose the token, and take its tag for it. A file in which
-    spaces are tokens throughout, as in corpora of characters, is left alone.
+    spaces are tokens throughout, as in corpora of characters, is left alone, and one that has 20
+    or more is reported once.
 
     Bad:
         We	O
@@ -103,7 +104,8 @@ def invisible_token(token: str) -> Fault:
     is_blank = not any(character.isprintable() for character in "".join(token.split()))
     problem = "has no visible character" if is_blank else "starts with a space"
     hint = "Delete the row." if is_blank else "Remove the space."
-    return Fault(f"the token {quoted(token)} {problem}", hint, token)
+    others = f", and {more:,} more are like it" if more else ""
+    return Fault(f"the token {quoted(token)} {problem}{others}", hint, token)
 
 
 @rule("warning", in_output="off")

@@ -22,7 +22,8 @@ _RUN_ON_TOKENS = 200
 _RUN_ON_TIMES = 10
 """How many times the length of nine sentences in ten."""
 _RUN_ON_ENDINGS = 10
-_ENDING = re.compile(r"(?<= )[.!?。！？।۔؟።] ")
+_ENDING = re.compile(r"(?<= )[.!?。！？।۔؟።] (?![\d,;])")
+"""Before a number or a comma, a full stop closes an abbreviation."""
 
 
 def check_tokens(reading: Reading, tokens: Tokens, padded: Mapping[int, str]) -> None:
@@ -36,12 +37,12 @@ def check_tokens(reading: Reading, tokens: Tokens, padded: Mapping[int, str]) ->
             if not (word := tokens.word(token)).strip(_INVISIBLE):
                 found[tokens.line_of(token)] = word
             at = text.find(character, tokens.offsets[token + 1])
-    if (
-        len(found) < max(_HABIT_ROWS, _HABIT_SHARE * len(tokens.offsets))
-        and len(found) < len(tokens.offsets) - 1
-    ):
-        for line, word in sorted(found.items()):
-            reading.report(faults.invisible_token(word), line)
+    size = len(tokens.offsets)
+    if len(found) >= min(size - 1, max(_HABIT_ROWS, _HABIT_SHARE * size)):
+        return
+    shown = sorted(found.items())[: 1 if len(found) >= _HABIT_ROWS else None]
+    for line, word in shown:
+        reading.report(faults.invisible_token(word, len(found) - len(shown)), line)
 
 
 def check_sentence_lengths(reading: Reading, tokens: Tokens) -> None:

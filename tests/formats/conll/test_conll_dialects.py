@@ -119,6 +119,12 @@ def test_a_long_sentence_is_a_warning_only_with_many_endings_among_short_ones():
     assert content(f"{short}\n" * 20 + short * 100)[2] == [(81, "run-on-sentence")]
     assert content(f"{short}\n" * 20 + "and\tO\n" * 300)[2] == []
     assert content(f"{short * 100}\n" * 3)[2] == []
+    assert content(f"{short}\n" * 20 + "art\tO\n.\tO\n19\tO\n" * 100)[2] == []
+
+
+def test_many_blank_tokens_are_one_warning():
+    sentence = "Ana\tB-PER\n\u200b\tO\n" + "ran\tO\n" * 150 + "\n"
+    assert content(sentence * 25)[2] == [(2, "invisible-token")]
 
 
 @pytest.mark.parametrize(
