@@ -186,7 +186,7 @@ def _moves_by_quotes(document: Document) -> Moves:
     likely = likely_distances(text, zip(entities, quotes, strict=True))
     is_edit = shift.is_edit or shift.may_be_edit
     pieces = {each for e, q in zip(entities, quotes, strict=True) if q for each in pieces_of(e, q)}
-    distances = certain_distances(text, likely, len(pieces)) if is_edit else likely
+    distances = certain_distances(text, likely, pieces) if is_edit else likely
     found = {
         index: new
         for index, (entity, quote) in enumerate(zip(entities, quotes, strict=True))

@@ -5,7 +5,7 @@ runs in order. So each is placed as early as the runs before it allow, and as la
 it allow, and is certain if that comes to the same place.
 """
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 
 from msgspec import Struct
@@ -49,17 +49,24 @@ class _Sentences:
         self.word_ends = {start + len(text[start:end].rstrip(_STOPS)) for start, end in spans}
 
 
-def certain_distances(text: str, likely: dict[Piece, int], quoted: int) -> dict[Piece, int]:
+def certain_distances(
+    text: str, likely: dict[Piece, int], quoted: Collection[Piece]
+) -> dict[Piece, int]:
     """Those of the `likely` distances that no other reading of the text fits, and that the pieces
-    around them bear out. `quoted` counts all pieces, found or not."""
+    around them bear out. `quoted` are all the pieces, found or not."""
     runs = [_Run(list(row), by) for by, row in groupby(_in_order(likely), likely.__getitem__)]
     earliest, latest = _furthest(text, runs, -1), _furthest(text, runs[::-1], 1)[::-1]
-    found, sentences = sum(len(run.pieces) for run in runs), _Sentences(text)
-    is_all_found = found == quoted
+    found, sentences = {piece for run in runs for piece in run.pieces}, _Sentences(text)
+    is_all_found = len(found) == len(quoted)
+    # Where an edit has taken a piece, it may have taken the next one too.
+    beside_lost = {
+        piece for pair in pairwise(sorted(quoted)) if not found.issuperset(pair) for piece in pair
+    }
     steps = [b - a for a, b in pairwise([0, *(run.distance for run in runs)]) if a != b]
     is_tidied = is_all_found and _creeps(steps)
     has_preface = is_all_found and len(runs) == 1 and _follows_preface(text, runs[0], sentences)
-    is_lightly_edited = 2 * found > quoted and all(abs(step) <= SMALL_EDIT for step in steps)
+    are_steps_small = all(abs(step) <= SMALL_EDIT for step in steps)
+    is_lightly_edited = are_steps_small and 2 * len(found) > len(quoted)
     certain: dict[Piece, int] = {}
     for number, run in enumerate(runs):
         before = runs[number - 1] if number else None
@@ -79,6 +86,8 @@ def certain_distances(text: str, likely: dict[Piece, int], quoted: int) -> dict[
                 is_one_edit = is_all_found and len(steps) == 1
                 is_sure = is_lightly_edited and (is_one_edit or sentences.is_one)
                 doubtful = _doubtful_ends(text, run, is_sure=is_sure)
+                if not is_lightly_edited:
+                    doubtful |= beside_lost.intersection(run.pieces)
                 doubtful |= _across_a_break(text, run, sentences.word_ends, -1)
                 doubtful |= _across_a_break(text, run, sentences.starts, 1)
             pieces = [each for each in _core(text, run, before, after) if each not in doubtful]
@@ -86,11 +95,11 @@ def certain_distances(text: str, likely: dict[Piece, int], quoted: int) -> dict[
     return certain
 
 
-def _creeps(steps: Sequence[int]) -> bool:
+def _creeps(steps: list[int]) -> bool:
     """Whether the text has changed as it does when white space is tidied, line after line."""
     is_even = all(step / steps[0] > 0 and abs(step) <= _SPACES for step in steps)
-    # Text that grows in only two places may have been edited.
-    return is_even and len(steps) > 1 and (steps[0] < 0 or len(steps) > 2)
+    # Two steps may be two edits, unless each is just a space at a line's end.
+    return is_even and (len(steps) >= _SURE_RUN or steps == [-1, -1])
 
 
 def _follows_preface(text: str, run: _Run, sentences: _Sentences) -> bool:
