@@ -119,23 +119,32 @@ class Log:
         document: str | None = None,
         anchor: tuple[int, int] | None = None,
     ) -> None:
+        if finding := self.finding(fault, place, document, anchor):
+            self.findings.append(finding)
+
+    def finding(
+        self,
+        fault: Fault,
+        place: Place,
+        document: str | None = None,
+        anchor: tuple[int, int] | None = None,
+    ) -> Finding | None:
+        """What `add` would add. None if the rule is off."""
         level = self.level(fault.rule)
         if level == "off":
-            return
-        self.findings.append(
-            Finding(
-                fault.rule,
-                level,
-                place.path,
-                place.line,
-                place.column,
-                f"{place.id}: {fault.message}" if place.id else fault.message,
-                fault.hint,
-                document or "",
-                (fault.subject,) if isinstance(fault.subject, str) else fault.subject,
-                anchor,
-                fault.mark,
-            )
+            return None
+        return Finding(
+            fault.rule,
+            level,
+            place.path,
+            place.line,
+            place.column,
+            f"{place.id}: {fault.message}" if place.id else fault.message,
+            fault.hint,
+            document or "",
+            (fault.subject,) if isinstance(fault.subject, str) else fault.subject,
+            anchor,
+            fault.mark,
         )
 
 

@@ -8,6 +8,7 @@ kept apart, behind `Document.locate`, and is worked out only for a finding.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Final, Self, TypeAlias
@@ -80,6 +81,10 @@ class PackedEntities(Sequence[Entity]):
     @abstractmethod
     def labels(self) -> Iterable[str]: ...
 
+    def label_counts(self) -> Counter[str]:
+        """In the order in which the labels first occur."""
+        return Counter(self.labels())
+
     @abstractmethod
     def starts(self) -> Iterable[int]: ...
 
@@ -113,6 +118,28 @@ def labels_of(annotations: Sequence[Annotation]) -> Iterable[str]:
     if type(annotations) is not list and isinstance(annotations, PackedEntities):
         return annotations.labels()
     return map(label_of, annotations)
+
+
+class LabelBag:
+    """Counts labels. Gathering those of many small documents first is several times quicker."""
+
+    __slots__ = ("_counts", "_waiting")
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._waiting: list[str] = []
+
+    def add(self, annotations: Sequence[Annotation]) -> None:
+        if type(annotations) is not list and isinstance(annotations, PackedEntities):
+            self.counts().update(annotations.label_counts())
+        else:
+            self._waiting += [each.label for each in annotations]
+
+    def counts(self) -> Counter[str]:
+        if self._waiting:
+            self._counts.update(self._waiting)
+            self._waiting = []
+        return self._counts
 
 
 def starts_of(annotations: Sequence[Annotation]) -> Iterable[int]:

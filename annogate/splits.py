@@ -11,7 +11,7 @@ _WORDS = {
     **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation", "testa"), "dev"),
     **dict.fromkeys(("test", "testb"), "test"),
 }
-_ANY_WORD = re.compile("|".join(_WORDS), re.IGNORECASE)
+_ANY_WORD = re.compile("|".join(_WORDS))
 ORDER = ("train", "dev", "test")
 
 
@@ -29,7 +29,7 @@ def split_of(path: str, splits: Mapping[str, str]) -> str:
     """By the `splits` setting, or with none by name. Empty for a file that is in no split."""
     if splits:
         return next((name for name, pattern in splits.items() if covers(pattern, path)), "")
-    named = split_by_name(path) if _ANY_WORD.search(path) else None
+    named = split_by_name(path) if _ANY_WORD.search(path.lower()) else None
     return named[0] if named else ""
 
 

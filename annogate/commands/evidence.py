@@ -38,11 +38,12 @@ def findings_of(runner: Runner, run: Run, past: Iterable[Finding] = ()) -> list[
     labels = LabelChanges(results.label_counts, results.edits, {}, settings)
     wants_past = run.mode.follows_edits and settings.fail_on == "new"
     misspelt = misspelling_findings(runner.project.source, run, settings)
-    findings = distinct(results.findings + misspelt)
+    findings = results.findings + misspelt
     old = [*results.past_findings, *past]
     if wants_past:
         old += labels.misspelt_before(misspelt)
     if old := distinct(old):
+        findings = distinct(findings)
         names = {label for _, label in (*labels.before, *labels.after)}
         mark_preexisting(findings, old, names, run.pools)
     return findings

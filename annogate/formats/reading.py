@@ -143,8 +143,10 @@ class Reading:
         side. A `verbatim` text, which offsets point into, is given whole or not at all.
         """
         data = self.data()
-        if data is None:
-            return None
+        return None if data is None else self.decoded(data, verbatim=verbatim)
+
+    def decoded(self, data: bytes, *, verbatim: bool = False) -> str | None:
+        """As `text`, given the file's `data`."""
         encoding = self.settings.encoding
         try:
             text = data.decode(encoding)
@@ -157,7 +159,7 @@ class Reading:
         if not verbatim and (start := _overlong_line(text)) is not None:
             self.lose(data, _line_too_long(), text.count("\n", 0, start) + 1)
             return None
-        if _CONFLICT_START in text:
+        if "<" in text and _CONFLICT_START in text:  # The first search is much the quicker.
             first_sides = "".join(self._first_sides(io.StringIO(text, newline="\n")))
             if verbatim and first_sides != text:
                 return None

@@ -1,6 +1,7 @@
 """The judge: what the commands found becomes an outcome, which passes or fails."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct, structs
@@ -128,12 +129,15 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     """In order, and once each: a conf is read by many batches, and a file may be on both sides."""
     kept: dict[tuple[object, ...], Finding] = {}
     for each in findings:
-        place = each.path, each.line or 0, each.column or 0
-        key = *place, each.rule, each.message, each.anchor or ()
+        line, column, anchor = each.line or 0, each.column or 0, each.anchor or ()
+        key = each.path, line, column, each.rule, each.message, anchor
+        first = kept.setdefault(key, each)
+        if first is each:
+            continue
         # A gold file may be a corpus of its own too, and known there to have had the fault before.
-        if key not in kept or each.excused or (each.severity == "error" and not kept[key].excused):
+        if each.excused or (each.severity == "error" and not first.excused):
             kept[key] = each
-    return [kept[key] for key in sorted(kept)]
+    return [each for _, each in sorted(kept.items(), key=itemgetter(0))]
 
 
 def _gathered(evidence: Sequence[Evidence]) -> Outcome:
@@ -169,7 +173,7 @@ def _refusal(key: str, idle: Idle, evidence: Evidence) -> str:
     message = f"{key} cannot be applied to {evidence.name}: {reason}"
     if not reason.endswith("?"):
         message += "."
-    error = next((each for each in evidence.findings if each.severity == "error"), None)
+    error = next((each for each in distinct(evidence.findings) if each.severity == "error"), None)
     return f"{message} See {error.location}: {error.message}." if error else message
 
 

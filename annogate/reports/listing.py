@@ -1,8 +1,9 @@
 """How reports choose and word findings and differences, before any escaping."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from annogate.findings import Finding
@@ -17,21 +18,20 @@ _RELABELLINGS_NAMED = 5
 
 def in_turns(items: Sequence[_Item], most: int, group_of: Callable[[_Item], str]) -> list[_Item]:
     """A few, in order, chosen so that a group with thousands does not crowd out the others."""
-    seen: Counter[str] = Counter()
-    ranked = []
+    firsts: defaultdict[str, list[int]] = defaultdict(list)
     for position, group in enumerate(map(group_of, items)):
-        seen[group] += 1
-        if seen[group] <= most:
-            ranked.append((seen[group], position))
+        if len(own := firsts[group]) < most:
+            own.append(position)
+    ranked = [each for own in firsts.values() for each in enumerate(own)]
     return [items[position] for position in sorted(each for _, each in sorted(ranked)[:most])]
 
 
 def varied(findings: Sequence[Finding], most: int) -> list[Finding]:
-    return in_turns(findings, most, lambda each: each.rule)
+    return in_turns(findings, most, attrgetter("rule"))
 
 
 def by_rule(findings: Sequence[Finding]) -> str:
-    counts = Counter(each.rule for each in findings)
+    counts = Counter([each.rule for each in findings])
     return ", ".join(f"{count:,} {rule}" for rule, count in counts.most_common())
 
 

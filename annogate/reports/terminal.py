@@ -91,6 +91,7 @@ class Terminal:
 
     def _findings(self, outcome: Outcome) -> Iterator[list[str]]:
         errors, warnings = outcome.errors, outcome.warnings
+        current = errors + warnings
         if self._verbose:
             warnings = [each for each in outcome.findings if each.severity == "warning"]
         else:
@@ -100,7 +101,6 @@ class Terminal:
             warnings = listing.varied(warnings, most)
         # Errors go last, where a log that has scrolled still shows them.
         yield from map(self._finding, warnings + errors)
-        current = outcome.errors + outcome.warnings
         if (hidden := len(current) - len(errors) - len(warnings)) > 0:
             by_rule = listing.by_rule(current)
             yield [self._line(f"{hidden:,} more not shown; -v lists them. In all: {by_rule}.")]

@@ -1,6 +1,6 @@
 """Counting every label that a run reads, scored or not."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
@@ -15,7 +15,7 @@ from annogate.model import (
     NORMALIZATIONS,
     RELATIONS,
     Document,
-    labels_of,
+    LabelBag,
 )
 from annogate.paths import folder_of
 from annogate.scores.tally import add_to
@@ -53,42 +53,43 @@ def is_spelt_by_people(layer: str) -> bool:
 
 
 class LabelCounter:
-    """Gathers the labels of many small documents before it counts them, which is much quicker."""
-
     def __init__(self, splits: Mapping[str, str], *, counts_all: bool) -> None:
         """Unless it `counts_all`, it counts the layers whose spelling is in question."""
         self._splits = splits
         self._is_counted = cache(
             lambda layer: layer_named(layer).has_labels if counts_all else is_spelt_by_people(layer)
         )
-        self._counts: defaultdict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+        self._bags: defaultdict[tuple[str, str, str], LabelBag] = defaultdict(LabelBag)
         self._first_files: dict[tuple[str, str], str] = {}
-        self._waiting: defaultdict[str, list[str]] = defaultdict(list)
+        self._known: dict[tuple[str, str, str], int] = {}
+        """For each group that the current file adds to, how many labels it had before."""
         self._documents = 0
         self._path, self._is_declared = "", False
+        self._place = "", ""
 
     def count(self, document: Document, path: str, *, is_declared: bool) -> None:
         if path != self._path or self._documents == _DOCUMENTS_AT_ONCE:
             self._flush()
             self._path, self._is_declared = path, is_declared
+            self._place = folder_of(path), split_of(path, self._splits)
         self._documents += 1
         for layer, annotations in document.layers():
             if self._is_counted(layer):
-                self._waiting[layer] += labels_of(annotations)
+                group = *self._place, layer
+                if group not in self._known:
+                    self._known[group] = len(self._bags[group].counts())
+                self._bags[group].add(annotations)
 
     def finish(self) -> LabelCounts:
         self._flush()
-        groups = {group: dict(counts) for group, counts in self._counts.items()}
+        groups = {group: dict(bag.counts()) for group, bag in self._bags.items()}
         return LabelCounts(groups, self._first_files)
 
     def _flush(self) -> None:
-        folder, split = folder_of(self._path), split_of(self._path, self._splits)
-        for layer, labels in self._waiting.items():
-            counts = self._counts[folder, split, layer]
-            known = len(counts)
-            counts.update(labels)
+        for group, known in self._known.items():
+            counts, layer = self._bags[group].counts(), group[-1]
             if len(counts) > known and (":" in layer or not self._is_declared):
                 for label in [*counts][known:]:
                     self._first_files.setdefault((layer, label), self._path)
-        self._waiting.clear()
+        self._known.clear()
         self._documents = 0

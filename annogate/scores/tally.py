@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from annogate.layers import Amount, in_order, layer_named
 from annogate.matching.pairs import Matching, ScoredPair
-from annogate.model import labels_of
+from annogate.model import LabelBag
 
 _Key = TypeVar("_Key")
 
@@ -63,25 +63,24 @@ class Tally(Struct):
 
 
 class TallyKeeper:
-    """Builds a tally. Labels are gathered in lists and counted once, which is several times
-    quicker than counting them for each small document."""
+    """Builds a tally, a pair at a time."""
 
     def __init__(self) -> None:
         self._tally = Tally()
-        self._labels: dict[str, tuple[list[str], list[str], list[str]]] = {}
+        self._labels: dict[str, tuple[LabelBag, LabelBag, LabelBag]] = {}
 
     def record(self, pair: ScoredPair) -> None:
         for layer, matching in pair.tallied().items():
             if layer not in pair.one_sided:
                 self._tally.two_sided.add(layer)
             if layer not in self._labels:
-                self._labels[layer] = [], [], []
+                self._labels[layer] = LabelBag(), LabelBag(), LabelBag()
                 self._tally.layers[layer] = LayerTally()
             gold, missed, spurious = self._labels[layer]
-            gold += labels_of(matching.gold)
+            gold.add(matching.gold)
             if matching.other_gold or matching.other_predicted:
-                missed += labels_of(matching.other_gold)
-                spurious += labels_of(matching.other_predicted)
+                missed.add(matching.other_gold)
+                spurious.add(matching.other_predicted)
                 self._record_imperfect(pair, layer, matching)
         if pair.sums:
             add_to(self._tally.sums, pair.sums)
@@ -110,7 +109,7 @@ class TallyKeeper:
 
     def finish(self) -> Tally:
         for layer, labels in self._labels.items():
-            self._tally.layers[layer].add(LayerTally(*map(Counter, labels)))
+            self._tally.layers[layer].add(LayerTally(*map(LabelBag.counts, labels)))
         return self._tally
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from msgspec import Struct, structs
 
-from annogate.findings import Fault
+from annogate.findings import Fault, Finding
 from annogate.formats.conll import faults
 from annogate.formats.conll.decoding import (
     UNKNOWN_TYPE,
@@ -33,6 +33,7 @@ from annogate.wording import counted, visible
 _Found: TypeAlias = tuple[Fault, Place, str | None]
 """A fault, its place and the name of its document."""
 
+_START, _END, _AFTER_END = range(3)
 _HABIT_CELLS = 20
 _PACKED_FROM = 1_000
 """In documents with fewer entities than this, NumPy's overhead outweighs what arrays save."""
@@ -59,6 +60,14 @@ class Tokens(Struct, frozen=True, kw_only=True):
     def words(self, at: Numbers) -> list[str]:
         spans = zip(self.offsets[at].tolist(), self.offsets[at + 1].tolist(), strict=True)
         return [self.text[start : end - 1] for start, end in spans]
+
+    def lines(self, at: Numbers) -> Iterator[int]:
+        return map(self.line_of, at.tolist())
+
+    def names(self, at: Numbers) -> Iterator[str | None]:
+        """Those of the tokens' documents."""
+        documents = self.bounds.searchsorted(at, "right") - 1
+        return map(self.document_names.__getitem__, documents.tolist())
 
     def word(self, token: int) -> str:
         return self.text[self.offsets[token] : self.offsets[token + 1] - 1]
@@ -208,12 +217,9 @@ class TagColumn:
 
     def _places(self, tokens: Tokens, at: Numbers) -> list[tuple[Place, str | None]]:
         """Where the tags of some tokens are written, each with the name of its document."""
-        path, title, names = self._reading.path, self._title, tokens.document_names
-        documents = (tokens.bounds.searchsorted(at, "right") - 1).tolist()
-        lines = map(tokens.line_of, at.tolist())
         return [
-            (Place(path, line, None, title), names[document])
-            for line, document in zip(lines, documents, strict=True)
+            (Place(self._reading.path, line, None, self._title), name)
+            for line, name in zip(tokens.lines(at), tokens.names(at), strict=True)
         ]
 
     def _report_habit(self, habit: str, standard: str, tokens: Tokens, where: Flags) -> None:
@@ -272,41 +278,52 @@ class TagColumn:
         """One finding for each token at which the sequence goes wrong."""
         if not (chunks.bad_start.any() or chunks.bad_end.any()):
             return
-        tags, scheme = self._vocabulary.tags, chunks.scheme
-        names = [tag.name for tag in tags]
+        tags, scheme, log = self._vocabulary.tags, chunks.scheme, self._reading.side.log
         is_foreign = [tag.letter not in scheme.letters for tag in tags]
-        # Indexing a memory view gives Python's own numbers, several times faster than NumPy's.
-        code_at, opens = codes.data, tokens.opens.data
-        problems: dict[int, str] = {}
-        for token in chunks.first[chunks.bad_start].tolist():
-            code = code_at[token]
-            if is_foreign[code]:
-                problems[token] = f"{names[code]} is not a tag"
-            elif opens[token]:
-                problems[token] = f"{names[code]} cannot start a sentence"
-            else:
-                problems[token] = f"{names[code]} cannot follow {names[code_at[token - 1]]}"
-        for token in chunks.last[chunks.bad_end].tolist():
-            code = code_at[token]
-            if is_foreign[code]:
-                problems[token] = f"{names[code]} is not a tag"
-            elif opens[token + 1]:
-                problems.setdefault(token, f"{names[code]} cannot end a sentence")
-            elif token not in problems:
-                after = names[code_at[token + 1]]
-                problems.setdefault(token + 1, f"{after} cannot follow {names[code]}")
         kept = self._reading.settings.repair == "conlleval"
         outcome = f"the entity is {'kept, as conlleval does' if kept else 'discarded'}"
+        place = Place(self._reading.path, id=self._title)
 
         @cache  # A model makes the same slips at the same common words.
-        def fault(problem: str, word: str, name: str) -> Fault:
-            return faults.bad_transition(visible(problem), scheme, word, name, outcome)
+        def finding(step: int, code: int, before: int, word: str) -> Finding | None:
+            name = tags[code].name
+            if step != _AFTER_END and is_foreign[code]:
+                problem = f"{name} is not a tag"
+            elif step == _END:
+                problem = f"{name} cannot end a sentence"
+            elif before < 0:
+                problem = f"{name} cannot start a sentence"
+            else:
+                problem = f"{name} cannot follow {tags[before].name}"
+            fault = faults.bad_transition(visible(problem), scheme, word, name, outcome)
+            return log.finding(fault, place)
 
-        log, at = self._reading.side.log, np.array(sorted(problems))
-        for token, word, place in zip(
-            at.tolist(), tokens.words(at), self._places(tokens, at), strict=True
-        ):
-            log.add(fault(problems[token], word, names[code_at[token]]), *place)
+        at, steps = _bad_steps(tokens, codes, chunks, is_foreign)
+        before = np.where(tokens.opens[at], -1, codes[at - 1])
+        found = map(finding, steps, codes[at].tolist(), before.tolist(), tokens.words(at))
+        log.findings += [
+            structs.replace(each, line=line, document=name or "")
+            for each, line, name in zip(found, tokens.lines(at), tokens.names(at), strict=True)
+            if each
+        ]
+
+
+def _bad_steps(
+    tokens: Tokens, codes: Numbers, chunks: Chunks, is_foreign: list[bool]
+) -> tuple[Numbers, list[int]]:
+    """The tokens to blame, in order, and which step of an entity each gets wrong."""
+    steps = dict.fromkeys(chunks.first[chunks.bad_start].tolist(), _START)
+    # Indexing a memory view gives Python's own numbers, several times faster than NumPy's.
+    code_at, opens = codes.data, tokens.opens.data
+    for token in chunks.last[chunks.bad_end].tolist():
+        if is_foreign[code_at[token]]:
+            steps[token] = _END
+        elif opens[token + 1]:
+            steps.setdefault(token, _END)
+        elif token not in steps:
+            steps.setdefault(token + 1, _AFTER_END)
+    at = sorted(steps)
+    return np.array(at), list(map(steps.__getitem__, at))
 
 
 def _lists_tags(written: str) -> bool:

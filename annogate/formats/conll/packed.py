@@ -1,5 +1,6 @@
 """The entities of a long tag column, as arrays. An object for each would double a run's cost."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, Self, overload
 
@@ -35,6 +36,14 @@ class EntityArrays(PackedEntities):
     def labels(self) -> list[str]:
         labels: list[str] = self._names[self._codes].tolist()
         return labels
+
+    def label_counts(self) -> Counter[str]:
+        codes, firsts, counts = np.unique(self._codes, return_index=True, return_counts=True)
+        order = firsts.argsort()
+        found: Counter[str] = Counter()
+        for label, count in zip(self._names[codes[order]], counts[order].tolist(), strict=True):
+            found[label] += count
+        return found
 
     def starts(self) -> Iterable[int]:
         return self._starts.data

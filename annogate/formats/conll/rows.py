@@ -5,9 +5,7 @@ Lines that are not plainly rows are picked out by a mask and given to `OddLines`
 """
 
 from array import array
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import Final, TypeAlias
 
 import numpy as np
@@ -22,7 +20,7 @@ from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
 
 BLOCK_BYTES: Final = 256 * 1024
-"""Counted in characters of the decoded text. It is also the longest line that is read."""
+"""It is also the most characters that a line may have."""
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -47,23 +45,27 @@ class _Cells(Struct, frozen=True):
     lengths: Numbers
 
 
-def blocks_of(reading: Reading, text: str, layout: Layout) -> Iterator[bytes]:
-    """Runs of whole lines, with the header blanked. The last one ends the sentence."""
+def blocks_of(reading: Reading, content: bytes, layout: Layout) -> Iterator[bytes]:
+    """Runs of whole lines of UTF-8, with the header blanked. The last one ends the sentence."""
     start = 0
     for _ in range(layout.header_line):
-        start = text.index("\n", start) + 1
-    opening = "\n" * layout.header_line
-    while len(text) - start > BLOCK_BYTES:
-        if end := text.rfind("\n", start, start + BLOCK_BYTES) + 1:
-            yield (opening + text[start:end]).encode(errors="replace")
-            opening = ""
-        else:
-            fault = over_limit("this line's length", BLOCK_BYTES, "Write one token on each line.")
-            end = text.find("\n", start) + 1 or len(text)
-            reading.lose(text[start:end], fault, text.count("\n", 0, start) + 1)
-            opening += "#\n"
-        start = end
-    yield f"{opening}{text[start:]}\n\n".encode(errors="replace")
+        start = content.index(b"\n", start) + 1
+    opening = b"\n" * layout.header_line
+    while len(content) - start > BLOCK_BYTES:
+        end = content.rfind(b"\n", start, start + BLOCK_BYTES) + 1
+        if not end:
+            end = content.find(b"\n", start) + 1 or len(content)
+            if len(line := content[start:end].decode()) > BLOCK_BYTES:
+                hint = "Write one token on each line."
+                fault = over_limit("this line's length", BLOCK_BYTES, hint)
+                reading.lose(line, fault, content.count(b"\n", 0, start) + 1)
+                opening, start = opening + b"#\n", end
+                continue
+            if end == len(content):
+                break
+        yield opening + content[start:end]
+        opening, start = b"", end
+    yield opening + content[start:] + b"\n\n"
 
 
 def read_rows(
@@ -77,7 +79,7 @@ def read_rows(
 
 
 class _Rows:
-    """What has been read so far. It keeps about six bytes for a token, beside the token's text."""
+    """What has been read so far. It keeps about ten bytes for a token, beside the token's text."""
 
     def __init__(self, layout: Layout, odd: OddLines, vocabularies: Sequence[Vocabulary]) -> None:
         self._odd = odd
@@ -85,8 +87,9 @@ class _Rows:
         self._vocabularies = vocabularies
         self._text = bytearray()
         self._offsets = array("i", [0])
-        self._gaps = array("i")
-        """For each line that is no row, the token after it."""
+        self._lines = array("i")
+        """The line of each token."""
+        self._next_line = 1
         self._sentences = array("i", [0])
         self._documents: dict[int, int] = {}
         """The line of each `-DOCSTART-`, by the token after it. Of several, the last."""
@@ -96,8 +99,7 @@ class _Rows:
         self.codes: list[list[Numbers]] = [[] for _ in vocabularies]
 
     def add(self, block: bytes) -> None:
-        count = len(self._offsets) - 1
-        first_line = count + len(self._gaps) + 1
+        count, first_line = len(self._lines), self._next_line
         data, columns, marks = _read_lines(self._odd, block, first_line, self._layout)
         rows, others = (marks == _ROW).nonzero()[0], marks.nonzero()[0]
         tokens, *tags = (
@@ -111,7 +113,8 @@ class _Rows:
         for place in self._last_ids:
             breaks = np.union1d(breaks, self._new_ids(place))
         self._add_text(np.frombuffer(data, np.uint8), tokens, breaks)
-        _extend(self._gaps, gaps + count)
+        _extend(self._lines, rows + first_line)
+        self._next_line += len(marks)
         _extend(self._sentences, breaks + count)
         starts, lines = gaps[documents] + count, others[documents] + first_line
         self._documents.update(zip(starts.tolist(), lines.tolist(), strict=True))
@@ -143,7 +146,8 @@ class _Rows:
         _extend(self._offsets, ends + self._offsets[-1])
 
     def tokens(self) -> Tokens:
-        count = len(self._offsets) - 1
+        count = len(self._lines)
+        self._lines.append(self._next_line)
         opens = np.zeros(count + 1, np.bool_)
         opens[np.frombuffer(self._sentences, np.intc)] = True
         sections = {0: 1 if self._documents else None, **self._documents}
@@ -153,15 +157,11 @@ class _Rows:
             text=self._text.decode(),
             offsets=np.frombuffer(self._offsets, np.intc),
             opens=opens,
-            line_of=partial(_line_of, self._gaps.tolist()),
+            line_of=self._lines.__getitem__,
             bounds=np.array([*sections, count]),
             document_lines=list(sections.values()),
             document_names=[None] * len(sections),
         )
-
-
-def _line_of(gaps: Sequence[int], token: int) -> int:
-    return token + bisect_right(gaps, token) + 1
 
 
 def _extend(numbers: "array[int]", more: Numbers) -> None:

@@ -38,7 +38,7 @@ class _Pieces(dict[str, Step]):
     def __init__(self, labels: Labels) -> None:
         self._labels = labels
         self.unusual: dict[str, list[Step]] = {}
-        """Those with bare words, which are given, or with a node that is unlabelled or childless."""
+        """The bare words of each that has any, or whose node is unlabelled or childless."""
 
     def __missing__(self, piece: str) -> Step:
         label, word, closers, rest = _PIECE.findall(piece)[0]
