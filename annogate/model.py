@@ -368,6 +368,8 @@ class Document(Struct, kw_only=True):
     """Its tool cannot show spans that overlap."""
     is_record: bool = False
     """It is one of a list of short items, and may well have no annotation."""
+    copies: int = 0
+    """How many further records of the file said just the same, and were merged into it."""
     choices: Mapping[str, str] = {}
     """Choices that the reader made and that can move a score, such as a detected scheme."""
 

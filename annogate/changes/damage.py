@@ -138,7 +138,7 @@ def _repeated(
     suspects = {
         path: own
         for path, own in moves.added.items()
-        if news[path].has_texts and (len(own) > 1 or is_one_long_sentence(news[path]))
+        if len(own) > 1 or is_one_long_sentence(news[path])
     }
     if not suspects:
         return
@@ -148,13 +148,16 @@ def _repeated(
     holders = look_up(
         {(news[p].file.format, text) for p, own in suspects.items() for _, text in own}
     )
+
+    def is_copy(path: str, key: tuple[str, str]) -> bool:
+        own = holders.get(key, ())
+        if not news[path].has_texts and sum(holder == path for holder, _ in own) < 2:
+            return False
+        return len(own) > added[key]
+
     for path, own in suspects.items():
         keys = [(news[path].file.format, text) for _, text in own]
-        copies = [
-            item
-            for item, key in zip(own, keys, strict=True)
-            if len(holders.get(key, ())) > added[key]
-        ]
+        copies = [item for item, key in zip(own, keys, strict=True) if is_copy(path, key)]
         runs = groupby(enumerate(copies), lambda item: item[1][0] - item[0])
         longest = max(([text for _, (_, text) in run] for _, run in runs), key=len, default=[])
         if not longest:

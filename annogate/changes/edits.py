@@ -1,5 +1,6 @@
 """What a change did to the sentences of each file, whatever it did to their annotations."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +10,10 @@ from annogate.corpus.listing import File
 from annogate.layers import layer_named
 from annogate.model import LABELS, Document, labels_of
 from annogate.text.sentences import line_spans, sentence_spans
+
+_KEYS_SAMPLED = 50
+_WORDS = r"[^\W\d]\W? [^\W\d]|[^\0-\x7f]"
+"""Two words in a row, or a character that no id has."""
 
 Labels = dict[tuple[str, str], int]
 """A count for each layer and label."""
@@ -46,12 +51,13 @@ class EditTracker:
     def __init__(self) -> None:
         self._edits: dict[tuple[str, bool], FileEdit] = {}
         self._texts: dict[tuple[str, bool], list[tuple[str, bool]]] = {}
+        self._copies: dict[tuple[str, bool], list[tuple[str, bool]]] = {}
         self._labels: dict[tuple[str, bool], dict[str, list[str]]] = {}
 
     def open(self, file: File, *, is_old: bool, partner: str | None) -> None:
         key = file.path, is_old
         self._edits[key] = FileEdit(file, is_old, partner)
-        self._texts[key], self._labels[key] = [], {}
+        self._texts[key], self._copies[key], self._labels[key] = [], [], {}
 
     def take(self, document: Document, file: File, *, is_old: bool) -> None:
         key = file.path, is_old
@@ -60,18 +66,21 @@ class EditTracker:
         edit.is_segmented = document.segmented
         edit.is_list = document.segmented or edit.documents > 1
         self._texts[key].append(_text_of(document))
+        self._copies[key] += self._texts[key][-1:] * document.copies
         for layer, annotations in document.layers():
             if layer_named(layer).has_labels:
                 self._labels[key].setdefault(layer, []).extend(labels_of(annotations))
         if document.row_texts is not None:
             edit.rows = _rows(document, document.row_texts)
         elif document.layer == LABELS and not document.is_record:
-            edit.has_texts = False
+            edit.has_texts = _are_texts(document.text or "")
 
     def finish(self, without: Iterable[str] = ()) -> list[FileEdit]:
         """`without` are old files that turned out to have no part in the corpus."""
         for path in without:
             del self._edits[path, True]
+        for key, copies in self._copies.items():
+            self._texts[key] += copies
         sides = [
             [self._texts[key] for key in self._edits if key[1] == old] for old in (True, False)
         ]
@@ -97,7 +106,7 @@ class EditTracker:
 
 
 def sentences_of(document: Document) -> list[str]:
-    return _sentences([_text_of(document)])
+    return _sentences([_text_of(document)]) * (1 + document.copies)
 
 
 def _text_of(document: Document) -> tuple[str, bool]:
@@ -105,6 +114,12 @@ def _text_of(document: Document) -> tuple[str, bool]:
     if document.row_texts is not None:
         return "\n".join([" ".join(text.split()) for text in document.row_texts]), True
     return document.text or "", document.segmented
+
+
+def _are_texts(keys: str) -> bool:
+    """Whether a table's rows are known by words, and not by codes or their positions."""
+    sample = keys.split("\n", _KEYS_SAMPLED)[:-1]
+    return 2 * sum(bool(re.search(_WORDS, key)) for key in sample) > len(sample)
 
 
 def _rows(table: Document, texts: Sequence[str]) -> dict[str, tuple[str, str]]:

@@ -15,7 +15,7 @@ from annogate.engine.runs import Runner
 from annogate.engine.whole_corpus import holders_of
 from annogate.findings import Fault, Finding, Log, one_for_each_cause
 from annogate.formats.summary import checksum
-from annogate.layers import WRONG_TYPE
+from annogate.layers import layer_named
 from annogate.model import Place
 from annogate.paths import folder_of
 from annogate.sources import Unreadable
@@ -97,7 +97,8 @@ class Change:
         comparison.differences = [
             each
             for each in comparison.differences
-            if not (each.kind == WRONG_TYPE and each.gold and each.predicted)
+            if each.kind != layer_named(each.layer).relabelling
+            or not (each.gold and each.predicted)
             or (each.layer, each.gold.label, each.predicted.label) not in renames
         ]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from annogate.engine.plan import Plan
 from annogate.engine.results import Scored
-from annogate.layers import WRONG_TYPE
+from annogate.layers import layer_named
 from annogate.matching.pairs import ScoredPair
 from annogate.model import Annotation, head, text_order
 from annogate.scores.differences import classify
@@ -53,7 +53,12 @@ class Recorder:
         scored.added_parts += len(pair.added)
         for layer, matching in pair.matchings.items():
             for kind, gold, own in classify(pair, layer, matching):
-                if kind == WRONG_TYPE and gold and own and gold.label != own.label:
+                if (
+                    kind == layer_named(layer).relabelling
+                    and gold
+                    and own
+                    and gold.label != own.label
+                ):
                     key = old.path, layer, gold.label, own.label
                     scored.relabelled[key] = scored.relabelled.get(key, 0) + 1
         edits = _edits(pair)

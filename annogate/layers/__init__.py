@@ -94,6 +94,8 @@ class Layer:
         SPURIOUS: "added",
     }
     """Its kinds of error, each with what it is called in a change."""
+    relabelling = WRONG_TYPE
+    """The kind in which only the label differs."""
     figures: ClassVar[Mapping[str, Figure]] = {}
     states_its_score = False
     """Its precision, recall and F1 come from `score`, and not from its matches."""

@@ -48,6 +48,7 @@ _FUNCTIONAL = frozenset({"aux", "cop", "mark", "det", "clf", "case", "cc"})
 
 
 class _Arcs(WordLayer):
+    relabelling = WRONG_RELATION
     kinds: ClassVar = {
         WRONG_HEAD: "reattached",
         WRONG_RELATION: "relabelled",

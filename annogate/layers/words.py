@@ -214,11 +214,13 @@ class _Indices(Mapping[Annotation, int]):
 
 class Upos(WordLayer):
     noun = "UPOS tag"
-    kinds: ClassVar = {"wrong tag": "changed", MISSED: "removed", SPURIOUS: "added"}
+    relabelling = "wrong tag"
+    kinds: ClassVar = {relabelling: "changed", MISSED: "removed", SPURIOUS: "added"}
 
 
 class Xpos(WordLayer):
     noun = "XPOS tag"
+    relabelling = Upos.relabelling
     kinds: ClassVar = Upos.kinds
 
 

@@ -399,3 +399,54 @@ def test_a_copied_document_of_one_sentence_is_repeated_unless_it_is_short(here, 
     files = {"txt": text, "ann": "T1\tPER 0 3\tAna\n"}
     branch(here, *({f"c/{name}.{s}": each for s, each in files.items()} for name in "ab"))
     assert [each.rule for each in annogate.check("c").findings] == rules
+
+
+REVIEWS = [f"The kettle number {n} works well,{('good', 'poor')[n % 2]}\n" for n in range(30)]
+TASK = {"spans": [{"start": 0, "end": 3, "label": "PER"}], "answer": "accept"}
+TASKS = [json.dumps(TASK | {"text": f"Ana won {n}.", "_input_hash": n}) + "\n" for n in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "lines"),
+    [
+        ("c/d.csv", "text,label\n", REVIEWS),
+        ("c/d.csv", "post,label\n", [f"p{n},{('good', 'poor')[n % 2]}\n" for n in range(30)]),
+        ("c/d.jsonl", "", TASKS),
+    ],
+    ids=["rows with no ids", "rows of codes", "answers that are merged"],
+)
+def test_a_file_appended_to_itself_is_repeated(here, path, head, lines):
+    branch(here, {path: head + "".join(lines)}, {path: head + "".join(lines * 2)})
+    assert [each.rule for each in annogate.check("c").errors] == ["content-repeated"]
+
+
+def test_rows_with_no_ids_that_are_pasted_into_another_table_are_repeated(here):
+    base = {"c/a.csv": "text,label\n" + "".join(REVIEWS), "c/b.csv": "text,label\nA lid,good\n"}
+    branch(here, base, {"c/b.csv": base["c/b.csv"] + "".join(REVIEWS)})
+    assert [each.rule for each in annogate.check("c").errors] == ["content-repeated"]
+
+
+def test_a_second_round_of_answers_on_the_same_texts_repeats_nothing(here):
+    more = [each.replace('0, "end": 3', '4, "end": 7') for each in TASKS]
+    branch(here, {"c/d.jsonl": "".join(TASKS)}, {"c/d.jsonl": "".join(TASKS + more)})
+    assert annogate.check("c").findings == []
+
+
+@pytest.mark.parametrize(
+    ("names", "layer"),
+    [
+        ({"nsubj": "obj", "obj": "nsubj"}, "dependencies"),
+        ({"PRON": "NOUN", "NOUN": "PRON"}, "upos"),
+    ],
+)
+def test_labels_that_change_places_in_a_treebank(here, names, layer):
+    rows = [
+        "1 We we PRON _ _ 2 nsubj _ _",
+        "2 saw see VERB _ _ 0 root _ _",
+        "3 {} x NOUN _ _ 2 obj _ _",
+    ]
+    sentence = "\n".join(rows).replace(" ", "\t") + "\n\n"
+    trees = "".join(sentence.format(word) for word in WORDS)
+    branch(here, {"c/d.conllu": trees}, {"c/d.conllu": swapped(trees, names)})
+    (finding,) = annogate.check("c").errors
+    assert (finding.rule, layer in finding.message) == ("labels-swapped", True)

@@ -64,7 +64,8 @@ from annogate.matching.pairs import Matching, surplus
 
 class Cues(Layer):
     def match(self, sides):
-        gold, own = (each.annotations(self.name) for each in (sides.pair.baseline, sides.pair.candidate))
+        gold = sides.pair.baseline.annotations(self.name)
+        own = sides.pair.candidate.annotations(self.name)
         return Matching(gold, own, surplus(gold, own), surplus(own, gold))
 
     def errors(self, matching):
@@ -74,7 +75,9 @@ REPORT = """
 def render(outcome):
     return f"passed: {outcome.passed}"
 """
-SETTING = """    longest_cue: Annotated[int, _reading("Input", options.COUNT, "The longest cue.")] = 9\n"""
+SETTING = """
+    longest_cue: Annotated[int, _reading("Input", options.COUNT, "The longest cue.")] = 9
+"""
 
 
 def insert(path, after, line):

@@ -190,6 +190,7 @@ class Answers:
             added={layer: layers.pop(layer, []) for layer in sorted(added)},
             links=layers,
             is_record=True,
+            copies=sum(list(each.layers()) == list(first.layers()) for each in answers[1:]),
             is_flat=all(each.is_flat for each in answers),
             choices=first.choices,
             locate=locate,
