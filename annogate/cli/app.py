@@ -187,7 +187,7 @@ _COMMANDS: dict[Callable[..., None], tuple[list[str], tuple[str, ...]] | None] =
     accept: (_flags_of("check"), ()),
     agree: (_flags_of("agree"), (*REPORTS,)),
     stats: (stats_settings(), ("json", "markdown", "csv")),
-    merge: (list(READING_KEYS), ()),
+    merge: (["path", *READING_KEYS], ()),
     convert: ([*READING_KEYS, "exclude"], ()),
     init: None,
     rule: None,
@@ -201,6 +201,7 @@ _USAGE: dict[Callable[..., None], str] = {
     **dict.fromkeys((check, lint, stats, accept), "[PATHS]..."),
     score: "BASELINE [CANDIDATES]...",
     diff: "[REVISION] [PATHS]...",
+    merge: "[BASE OURS THEIRS]",
 }
 # With a default, `--help` is a plain switch too.
 _CONTEXT = {"help_option_names": ["-h", "--help"], "default_map": {"help": False}}

@@ -19,6 +19,7 @@ _RUNNING: dict[str, tuple[Any, str, str]] = {
     "jobs": (str | None, "Processes to use. Unset, as many as pay.", "N"),
     "no-cache": (bool, "Neither read nor write the cache.", ""),
 }
+_OF_ONE_COMMAND = {"path": (str | None, "The file that these are versions of.", "PATH")}
 
 
 class Command(TyperCommand):
@@ -53,6 +54,8 @@ def with_flags(
         if key in _RUNNING:
             spelling = "-v/--verbose" if key == "verbose" else f"--{key}"
             parameters.append(_flag(key.replace("-", "_"), spelling, *_RUNNING[key], "Running"))
+        elif key in _OF_ONE_COMMAND:
+            parameters.append(_flag(key, f"--{key}", *_OF_ONE_COMMAND[key], "Options"))
         elif key in reports:
             text = REPORTS[key].help
             parameters.append(

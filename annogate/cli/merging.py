@@ -17,19 +17,12 @@ if TYPE_CHECKING:
 _FILES_NAMED = 20
 
 
-def merge(
-    versions: Annotated[
-        list[str] | None,
-        typer.Argument(help="As a merge driver: BASE OURS THEIRS. The result is written to OURS."),
-    ] = None,
-    path: Annotated[
-        str | None, typer.Option("--path", help="The file that these are versions of.")
-    ] = None,
-    **flags: Any,
-) -> None:
+def merge(context: typer.Context, **flags: Any) -> None:
     """Merge annotations by meaning, in a merge, rebase or cherry-pick that has stopped.
 
     After a merge commit, it mends the work tree. Exits 1 if a conflict is left for a person.
+
+    As a merge driver, it merges BASE, OURS and THEIRS, and writes the result to OURS.
 
     \b
     annogate merge
@@ -39,7 +32,8 @@ def merge(
     from annogate.commands.merge import merge_versions, merge_work_tree
     from annogate.paths import relative
 
-    if len(versions or ()) != (3 if versions or path else 0):
+    versions, path = context.args, flags.pop("path", None)
+    if len(versions) != (3 if versions or path else 0):
         raise CannotJudge("name no files, or three: annogate merge BASE OURS THEIRS --path PATH.")
     invocation = Invocation([path or versions[1]] if versions else [], flags)
     with invocation.project(writes=True) as (project, named):
