@@ -117,7 +117,7 @@ label_of: Callable[[Annotation], str] = attrgetter("label")
 def labels_of(annotations: Sequence[Annotation]) -> Iterable[str]:
     if type(annotations) is not list and isinstance(annotations, PackedEntities):
         return annotations.labels()
-    return map(label_of, annotations)
+    return [each.label for each in annotations]
 
 
 class LabelBag:

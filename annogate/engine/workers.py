@@ -115,7 +115,12 @@ def _in_workers(
     # A forked worker inherits the batches, and a spawned one is sent them once.
     pool = ProcessPoolExecutor(processes, get_context(method), _start_worker, (runner, batches))
     try:
-        yield from pool.map(_run_in_worker, range(len(batches)))
+        # Of the last few, the large ones go first, so that the workers finish together.
+        numbers, last = range(len(batches)), -4 * processes
+        order = [*numbers[:last], *sorted(numbers[last:], key=lambda n: -len(batches[n]))]
+        futures = {number: pool.submit(_run_in_worker, number) for number in order}
+        for number in numbers:
+            yield futures.pop(number).result()
     except BrokenProcessPool:
         raise CannotJudge(
             "a worker process died, perhaps for lack of memory. Run again with --jobs 1."

@@ -15,7 +15,7 @@ from annogate.formats import faults
 from annogate.formats.compression import open_content, read_content
 from annogate.formats.settings import ReadingSettings
 from annogate.formats.summary import Summary, checksum
-from annogate.model import Document, Place
+from annogate.model import Place
 from annogate.sources import Source, Unreadable
 
 BYTE_ORDER_MARK = "\ufeff"
@@ -67,7 +67,7 @@ class Side:
 class Reading:
     """One file being read. Trouble with it is reported here, and gives None instead of data."""
 
-    __slots__ = ("baseline", "documents", "path", "settings", "side", "summary", "template")
+    __slots__ = ("baseline", "is_absent", "path", "settings", "side", "summary", "template")
 
     def __init__(
         self,
@@ -85,15 +85,15 @@ class Reading:
         """How the gold or the base was read, so that the same fields become the same layers."""
         self.baseline = baseline
         """For system output: the gold file, already read, whose companions it may borrow."""
-        self.documents: Sequence[Document] = ()
-        """Of a baseline file: all its documents, or while it is being read, the latest."""
+        self.is_absent = False
+        """`data` has found no such file."""
 
     def companion(self, path: str) -> "Reading":
         self.side.consulted.add(path)
         return Reading(self.side, path)
 
     def exists(self) -> bool:
-        return self.side.source.is_file(self.path)
+        return not self.is_absent and self.side.source.is_file(self.path)
 
     def report(
         self,
@@ -131,10 +131,12 @@ class Reading:
     def data(self) -> bytes | None:
         """The file's bytes. A file that does not exist gives None and no finding."""
         try:
-            return read_content(self.side.source, self.path)
+            data = read_content(self.side.source, self.path)
         except Unreadable as error:
             self._lose_all(error)
             return None
+        self.is_absent = data is None
+        return data
 
     def text(self, *, verbatim: bool = False) -> str | None:
         """The decoded file, with its line ends as they are.

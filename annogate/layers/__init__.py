@@ -73,7 +73,6 @@ class Figure(Struct, frozen=True):
     """None where there is nothing to measure."""
     applies_to: str
     """The end of "it applies only to", for a threshold that finds no value."""
-    higher_is_better: bool = True
     is_share: bool = True
     """It lies between 0 and 1."""
 

@@ -211,7 +211,7 @@ def _share(part: str, whole: str, applies_to: str) -> Figure:
         sums = totals.sums
         return ratio(sums[part], sums[whole]) if sums.get(_ANSWERS) else None
 
-    return Figure(value, applies_to, higher_is_better=False)
+    return Figure(value, applies_to)
 
 
 _WITH_SCORES = "predictions with scores"

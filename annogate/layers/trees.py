@@ -80,10 +80,8 @@ def _normalized_distance(totals: Totals) -> Fraction | None:
 
 class Brackets(Layer):
     figures: ClassVar = {
-        "tree_distance": Figure(_distance_figure, "trees", higher_is_better=False, is_share=False),
-        "normalized_tree_distance": Figure(
-            _normalized_distance, "trees", higher_is_better=False, is_share=False
-        ),
+        "tree_distance": Figure(_distance_figure, "trees", is_share=False),
+        "normalized_tree_distance": Figure(_normalized_distance, "trees", is_share=False),
     }
 
     def match(self, sides: Sides) -> Matching:

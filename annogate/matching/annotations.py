@@ -112,7 +112,10 @@ class _Graph:
         for position in positions:
             column = self._columns[position]
             predicted = self.predicted[column]
-            if credit := self.criteria.credit(gold, predicted):
+            if self.criteria.equal_is_best and gold == predicted:
+                self._credits[row, column] = 1
+                edges.append((column, 0))
+            elif credit := self.criteria.credit(gold, predicted):
                 self._credits[row, column] = credit
                 cost = 0 if gold == predicted else _UNEQUAL_COST + _distance(gold, predicted)
                 edges.append((column, cost + int((1 - credit) * _CREDIT_COST)))

@@ -1,6 +1,7 @@
 """Entities that nest, cross or coincide where they may not."""
 
 from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
 
 from annogate.findings import Fault, Log, rule
 from annogate.model import ENTITIES, Document, Entity
@@ -9,6 +10,7 @@ from annogate.settings import Settings
 
 # Among thousands of spans that all overlap, each is compared with the last few that it meets.
 _OPEN_SPANS = 32
+_START = attrgetter("start")
 _VERBS = {"contain": "lies within", "equal": "has the span of", "cross": "crosses"}
 
 
@@ -56,7 +58,7 @@ def check_overlaps(
 
 def _are_flat(entities: Sequence[Entity]) -> bool:
     reach = 0
-    for entity in sorted(entities):
+    for entity in sorted(entities, key=_START):
         if entity.start < reach:
             return False
         reach = entity.end

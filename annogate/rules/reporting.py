@@ -1,12 +1,12 @@
 """Reporting a fault of one annotation."""
 
-import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
 from annogate.findings import Fault, Log
+from annogate.formats import summary
 from annogate.model import LABELS, Annotation, Document, Entity, describe, head
 from annogate.wording import quoted
 
@@ -64,6 +64,5 @@ def described(annotation: Annotation, document: Document) -> str:
     return describe(annotation, lambda entity: quoted(document.quote(entity)))
 
 
-@lru_cache(maxsize=1)
-def checksum(text: str) -> int:
-    return zlib.crc32(text.encode("utf-8", "surrogatepass"))
+checksum = lru_cache(maxsize=1)(summary.checksum)
+"""Of a document's text, which each of its findings needs."""

@@ -18,12 +18,13 @@ from annogate.model import (
 )
 from annogate.rules.reporting import described, report
 from annogate.rules.shifts import offsets_shifted, quote_subject
-from annogate.text.relocation import quotes_agree
+from annogate.text.relocation import quotes_agree, text_for
 from annogate.text.shifts import find_drift, find_shift
 from annogate.wording import quoted
 
 # A span with one of these on each side cuts no word, which settles nearly all at a glance.
 _WORD_BREAKS = frozenset(string.whitespace + string.punctuation)
+_LONG = 1_000
 _WORD_END = re.compile(r"[\s.,;:()]")
 
 
@@ -159,9 +160,10 @@ def check_spans(document: Document, log: Log) -> Collection[int]:
 
 def broken_quotes(document: Document, text: str) -> list[int]:
     """The indices of the entities whose quote is not their text."""
+    entities = document.entities
     found = [
-        each.covered(text) if each.fragments else text[each.start : each.end]
-        for each in document.entities
+        text[each.start : each.end] if each.end - each.start < _LONG and not each.fragments else ""
+        for each in entities
     ]
     if found == document.quotes:
         return []
@@ -169,15 +171,15 @@ def broken_quotes(document: Document, text: str) -> list[int]:
     return [
         index
         for index, (quote, own) in pairs
-        if quote
-        and not quotes_agree(quote, own)
-        and not _runs_on(document.entities[index], quote, text)
+        if quote and quote != own and not _has_quote(entities[index], quote, text)
     ]
 
 
-def _runs_on(entity: Entity, quote: str, text: str) -> bool:
-    """Older tools quote fragments with no space between them."""
-    return bool(entity.fragments) and quote == "".join(text[a:b] for a, b in entity.fragments)
+def _has_quote(entity: Entity, quote: str, text: str) -> bool:
+    if quotes_agree(quote, text_for(quote, text, entity.spans)):
+        return True
+    # Older tools quote fragments with no space between them.
+    return quote == "".join(text_for(quote, text, [span]) for span in entity.fragments)
 
 
 def _check_quotes(document: Document, text: str, log: Log) -> Collection[int]:
@@ -192,7 +194,7 @@ def _check_quotes(document: Document, text: str, log: Log) -> Collection[int]:
             entity, quote = document.entities[index], (document.quotes or ())[index] or ""
             fault = None if entity.start == entity.end else _offset_fault(document, index, text)
             fault = fault or text_mismatch(
-                entity, quote, entity.covered(text), shift.lone.get(index)
+                entity, quote, text_for(quote, text, entity.spans), shift.lone.get(index)
             )
             report(log, document, document.layer, index, fault)
     return {*broken, *shift.moves}

@@ -5,7 +5,7 @@ from itertools import accumulate, takewhile
 
 from msgspec import Struct
 
-from annogate.model import Entity
+from annogate.model import Entity, Span
 
 # A quote is looked for nearby. Only a few are looked for in the whole text, or a long document
 # whose every line is wrong would take quadratic time.
@@ -13,6 +13,7 @@ NEARBY = 2_000
 _WIDE_SEARCHES = 16
 _PLACES_TRIED = 6
 _WITNESSES = 6
+_ENDS_KEPT = 64  # More than a message shows.
 
 SMALL_EDIT = 6
 """Characters. Edits this small are so common that one more is never a surprise."""
@@ -26,10 +27,28 @@ def quotes_agree(quote: str, found: str) -> bool:
     return same_words or (bool(found) and quote.startswith(f"{found}\t"))
 
 
+def text_for(quote: str, text: str, spans: Iterable[Span]) -> str:
+    """The text at some spans, to compare with a quote.
+
+    A span that has far more than the quote loses its middle, or thousands of them would take
+    quadratic time. What is left still differs from the quote, in any normal form.
+    """
+    parts, enough = [], 4 * len(quote) + _ENDS_KEPT
+    for start, end in spans:
+        if end - start > 4 * enough:
+            start, end, _ = slice(start, end).indices(len(text))
+            head = text[start : start + 2 * enough]
+            if end - start > 4 * enough and len("".join(head.split())) > enough:
+                parts.append(head + text[end - _ENDS_KEPT : end])
+                continue
+        parts.append(text[start:end])
+    return " ".join(parts)
+
+
 def holds(entity: Entity, quote: str, text: str) -> bool:
     """Whether the text has the quote at the entity's offsets."""
     within = entity.start >= 0 and entity.end <= len(text)
-    return within and quotes_agree(quote, entity.covered(text))
+    return within and quotes_agree(quote, text_for(quote, text, entity.spans))
 
 
 class Piece(Struct, frozen=True, order=True, cache_hash=True, gc=False):
@@ -46,7 +65,8 @@ class Piece(Struct, frozen=True, order=True, cache_hash=True, gc=False):
 
     def fits(self, text: str, distance: int) -> bool:
         start, end = self.start + distance, self.end + distance
-        return 0 <= start < end <= len(text) and quotes_agree(self.quote, text[start:end])
+        within = 0 <= start < end <= len(text)
+        return within and quotes_agree(self.quote, text_for(self.quote, text, [(start, end)]))
 
 
 def pieces_of(entity: Entity, quote: str) -> list[Piece]:

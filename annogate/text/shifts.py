@@ -10,7 +10,14 @@ from itertools import pairwise
 from msgspec import Struct
 
 from annogate.model import UNSPACED, Document, Entity, Span
-from annogate.text.relocation import Piece, likely_distances, moved_by, pieces_of, quotes_agree
+from annogate.text.relocation import (
+    Piece,
+    likely_distances,
+    moved_by,
+    pieces_of,
+    quotes_agree,
+    text_for,
+)
 
 _TOO_MANY_SLIPS = 4
 _ENOUGH_BAD_EDGES = 3
@@ -203,7 +210,7 @@ def _explained(
         if not quote:
             continue
         moved = Entity.from_spans(map(convert, entity.spans), entity.label)
-        found = moved.covered(text)
+        found = text_for(quote, text, moved.spans)
         if normalises:
             quote, found = (unicodedata.normalize("NFC", each) for each in (quote, found))
         if not quotes_agree(quote, found) or moved.end > len(text):

@@ -4,7 +4,7 @@ import pytest
 
 from annogate.errors import CannotJudge
 from annogate.findings import Log
-from annogate.layers import KINDS, all_figures, layer_named
+from annogate.layers import KINDS, layer_named
 from annogate.layers.compare import compare
 from annogate.matching.documents import Named, pair_documents
 from annogate.matching.pairs import Terms
@@ -77,7 +77,6 @@ def scored(olds, news, mode=CHANGE, pooled=False):
 
 def test_every_layer_loads_and_an_unknown_one_raises():
     assert [layer_named(name).name for name in KINDS] == list(KINDS)
-    assert all_figures()["las"].higher_is_better and not all_figures()["unparsed"].higher_is_better
     for name in ("entity", "relations:x", "entities:"):
         with pytest.raises(ValueError, match="cannot be"):
             layer_named(name)

@@ -54,3 +54,15 @@ def test_a_rules_level_can_be_set():
     assert lint(ann).passed
     assert not lint(ann, rules={"span-cuts-word": "error"}).passed
     assert found(lint(ann, rules=["span-cuts-word=off"])) == []
+
+
+def test_a_very_long_misquoted_span_is_shown_by_its_two_ends():
+    text = "first " + "word " * 2_000 + "last"
+    (finding,) = lint(f"T1\tX 0 {len(text)}\tother\n", text).findings
+    assert finding.rule == "text-mismatch"
+    assert '"first word' in finding.message and finding.message.endswith('word last"')
+
+
+def test_a_very_long_span_has_its_quote_whatever_its_white_space():
+    text = "first" + " " * 5_000 + "last"
+    assert not lint(f"T1\tX 0 {len(text)}\tfirst last\n", text).findings

@@ -28,7 +28,7 @@ def likeness(head: str) -> Likeness:
     lines = [line.lstrip() for line in head.splitlines()[:50] if line.strip()]
     if not lines:
         return Likeness.DAMAGED
-    with_ids = sum(re.match(_LINE_START, line) is not None for line in lines)
+    with_ids = len(list(filter(re.compile(_LINE_START).match, lines)))
     if with_ids * 2 > len(lines) and re.search(_ENTITY_LINE, head):
         return Likeness.CERTAIN
     return Likeness.DAMAGED if with_ids * 4 >= len(lines) else Likeness.NO
@@ -63,7 +63,8 @@ def group_of(path: str, source: Source) -> FileGroup | None:
     return _group_elsewhere(path, source) if suffix == ".txt" else None
 
 
-def _text_folders(folder: str) -> list[str]:
+@lru_cache(maxsize=1)
+def _text_folders(folder: str) -> Sequence[str]:
     """The folders beside this one that may hold the texts of its annotations."""
     if folder == ".":  # Nothing above the working folder is taken for a part of the corpus.
         return []

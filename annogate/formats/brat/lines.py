@@ -19,7 +19,7 @@ _ARGUMENT = r"([^\s:]++):([^\s:]++)"
 _END = r"[ \r]*+(?:\t.*+)?(?=\n)"
 _FREE_TEXT = r"[ \r]*+(?:\t(.*+))?(?=\n)"
 _ENTRY_WORDS = r"(?:(?: \S++)++(?=\t))?"  # Without the tab, more words are the entry's name.
-_ID_WITHOUT_NUMBER = r"\n([TREAMN][A-Za-z]*+)(?:[^\s\d]\S*+)?\t"
+_ID_WITHOUT_NUMBER = re.compile(r"\n[TREAMN](?!\d)[A-Za-z]*+(?:[^\s\d]\S*+)?\t")
 _REFERENT_FIRST = r"(\nN\S*+\t\S++) (Referent:\S++) (Annotation:\S++)"
 
 # Each starts with the newline before it: a search for a fixed prefix is far quicker than for `^`.
@@ -63,7 +63,7 @@ class Lines:
         self.reading = reading
         self.broken_ids: list[str] = []
         """Ids on lines that could not be read. What refers to them is not at fault."""
-        self._places: dict[str, list[tuple[int, int]]] = {}
+        self._places: dict[str, list[tuple[int, str]]] = {}
         if "\r" in text:
             text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
         self._text = f"\n{text.rstrip(chr(10))}\n"
@@ -73,8 +73,8 @@ class Lines:
             self._text = "\n".join(_Mender(self).mend(self._text.split("\n")))
             self._parse()
         self.counts = {kind: len(rows) for kind, rows in self.rows.items()}
-        if found := re.search(_ID_WITHOUT_NUMBER, self._text):
-            standard = f"number it, as {found[1][0]}1"
+        if found := _ID_WITHOUT_NUMBER.search(self._text):
+            standard = f"number it, as {found[0][1]}1"
             fault = faults.dialect("an id has no number after its letter", standard)
             reading.report(fault, self._text.count("\n", 0, found.end()))
 
@@ -93,15 +93,12 @@ class Lines:
     def place(self, kind: str, index: int) -> Place:
         """Where a row is written. It needs only the text, so the rows may have been let go."""
         if kind not in self._places:
-            places = self._places[kind] = []
-            line = position = 0
-            for found in _pattern(kind).finditer(self._text):
-                line += self._text.count("\n", position, found.start() + 1)
-                position = found.start() + 1
-                places.append((line, position))
-        line, position = self._places[kind][index]
-        name = self._text[position : self._text.index("\t", position)]
-        return Place(self.reading.path, line, None, name)
+            # Each line is in standard form by now, or blank.
+            letters = ("A", "M") if kind == "A" else (kind,)
+            lines = enumerate(self._text.split("\n"))
+            self._places[kind] = [each for each in lines if each[1][:1] in letters]
+        number, line = self._places[kind][index]
+        return Place(self.reading.path, number, None, line.partition("\t")[0])
 
 
 class _Mender:

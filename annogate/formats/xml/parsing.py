@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from annogate.formats.xml.positions import Positions
 
 _DECLARES_ENCODING = rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|<\0|\0<|<\?xml\s[^>]*encoding"
+_ENTITY_USE = "&(?!#|(?:amp|lt|gt|quot|apos);)"
 _LAST_KEPT_LINE = 65_534
 _PAST_THE_DEPTH_LIMIT = "/*" * (limits.NESTING_DEPTH + 1)
 
@@ -88,10 +89,7 @@ def open_xml(reading: Reading) -> XmlFile | None:
         _report_syntax(reading, parser, source)
         return None
     file = XmlFile(reading, source, root)
-    # An entity in an attribute leaves no node, only a warning.
-    file.has_entities = next(root.iter(etree.Entity), None) is not None or any(
-        entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log
-    )
+    file.has_entities = _has_entities(source, root, parser)
     if file.has_entities:
         if (root := _expanded(file)) is None:
             return None
@@ -100,6 +98,13 @@ def open_xml(reading: Reading) -> XmlFile | None:
         reading.lose(source, too_deep(), file.line(deepest[0]))
         return None
     return file
+
+
+def _has_entities(source: str, root: etree._Element, parser: etree.XMLParser) -> bool:
+    # An entity in an attribute leaves no node, only a warning.
+    if any(entry.type_name == "WAR_UNDECLARED_ENTITY" for entry in parser.error_log):
+        return True
+    return bool(re.search(_ENTITY_USE, source)) and next(root.iter(etree.Entity), None) is not None
 
 
 def _data(reading: Reading) -> bytes | None:

@@ -31,6 +31,9 @@ _CR = _RR | {"t-key", "t-val", "m-key", "m-val"}
 TAGSETS = {"all": _CR | {"c", "f", "r", "cc"}, "cr": _CR, "rr": _RR}
 """The tags that Real-MedNLP scores: all, for case reports, and for radiology reports."""
 
+_Measured = tuple[etree._Element, int, int]
+"""An element, its start and its end."""
+
 _CONTEXT = 20
 _ROLES = (SUBJECT,)
 
@@ -90,16 +93,16 @@ class _Walk:
 
     def document(self, article: Article) -> Document:
         file, element, text = self._file, article.element, article.text
-        spans: list[Span] = []
-        _measure(element, text, 0, spans)
+        inner: list[_Measured] = []
+        _measure(element, text, 0, inner)
         entities: list[Entity] = []
         attributes: list[Link] = []
         ordinals: dict[str, list[int]] = {ENTITIES: [], ATTRIBUTES: []}
         unplaced: list[tuple[int, etree._Element, str]] = []
         named: dict[str, Entity] = {}
         labels, label_of_attribute = self._labels, self._attributes
-        inner = zip(element.iterdescendants(), spans, strict=True)
-        for ordinal, (each, (start, end)) in enumerate(inner, 1):
+        of_entities, of_attributes = ordinals[ENTITIES], ordinals[ATTRIBUTES]
+        for ordinal, (each, start, end) in enumerate(inner, 1):
             label = labels[each.tag]
             if not label or start == end:
                 if label and not (len(each) or each.text):
@@ -110,18 +113,18 @@ class _Walk:
             if written and self._settings.with_attributes:
                 label, written = self._joined(label, each), []
             entities.append(entity := Entity(start, end, label))
-            ordinals[ENTITIES].append(ordinal)
+            of_entities.append(ordinal)
             for name, value in written:
                 if scored := label_of_attribute[name]:
                     attributes.append(Link(ATTRIBUTES, scored, _ROLES, (entity,), value))
-                    ordinals[ATTRIBUTES].append(ordinal)
+                    of_attributes.append(ordinal)
                 else:
                     self._ignored.add_attribute(name, value)
                     if is_own_id(name):
                         named.setdefault(value, entity)
         for ordinal, made in self._spanless_attributes(element, unplaced, named):
             attributes += made
-            ordinals[ATTRIBUTES] += [ordinal] * len(made)
+            of_attributes += [ordinal] * len(made)
 
         def locate(layer: str, index: int) -> Place:
             return file.place(element, ordinals[layer][index])
@@ -223,21 +226,21 @@ class _Walk:
         summary.ignored |= self._ignored.checksums()
 
 
-def _measure(parent: etree._Element, text: str, offset: int, spans: list[Span]) -> int:
-    """Adds the span of each element inside, in document order, and gives the end offset."""
+def _measure(parent: etree._Element, text: str, offset: int, inner: list[_Measured]) -> int:
+    """Adds each element inside with its span, in document order, and gives the end offset."""
     offset += len(parent.text or "")
     for element in parent:
         start = offset
         if len(element):
-            slot = len(spans)
-            spans.append((start, start))
-            offset = _measure(element, text, offset, spans)
-            spans[slot] = _less_indentation(text, start, offset)
+            slot = len(inner)
+            inner.append((element, start, start))
+            offset = _measure(element, text, offset, inner)
+            inner[slot] = element, *_less_indentation(text, start, offset)
         else:
             own = element.text or ""
             offset += len(own)
-            is_layout = own.isspace() and "\n" in own
-            spans.append((start, start if is_layout else offset))
+            is_layout = "\n" in own and own.isspace()
+            inner.append((element, start, start if is_layout else offset))
         offset += len(element.tail or "")
     return offset
 
