@@ -16,6 +16,8 @@ MANY = 20
 """So many sentences or documents are no ordinary edit."""
 _FEWEST_JOINED = 3
 _KEPT_SHARE = 0.9
+_LONGEST_SENTENCES = 3_000
+"""Characters, on average. Beyond that, a file's few blank lines part no sentences."""
 _LONG_SENTENCE = 40
 """In characters."""
 
@@ -81,6 +83,7 @@ def _joined(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
             and old.is_segmented
             and old.file.format == new.file.format
             and old.sentences >= _FEWEST_JOINED
+            and old.characters <= _LONGEST_SENTENCES * old.sentences
             and 2 * new.sentences < old.sentences
             and new.characters >= _KEPT_SHARE * old.characters
         ):

@@ -19,12 +19,14 @@ _SAME_SCRIPT = dict.fromkeys(("HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC"), 
 
 
 def substitutions_in(edits: Iterable[Edited], *, of_words: bool = False) -> Substitutions:
-    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.distance import Levenshtein, Prefix
 
     found: Substitutions = Counter()
     joint = " " if of_words else ""
     for edit in edits:
-        texts = edit.old[:_LONGEST_COMPARED], edit.new[:_LONGEST_COMPARED]
+        # A file with no sentence breaks is one sentence, whose first edit may lie far in.
+        start = edit.old.rfind(" ", 0, Prefix.similarity(edit.old, edit.new)) + 1
+        texts = (text[start : start + _LONGEST_COMPARED] for text in (edit.old, edit.new))
         old, new = (text.split() if of_words else text for text in texts)
         old_end = new_end = 0
         for block in Levenshtein.editops(old, new).as_matching_blocks():

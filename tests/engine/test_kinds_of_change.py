@@ -450,3 +450,13 @@ def test_labels_that_change_places_in_a_treebank(here, names, layer):
     branch(here, {"c/d.conllu": trees}, {"c/d.conllu": swapped(trees, names)})
     (finding,) = annogate.check("c").errors
     assert (finding.rule, layer in finding.message) == ("labels-swapped", True)
+
+
+def test_a_file_with_no_sentences_may_lose_stray_blank_lines_and_its_edit_is_shown(here):
+    parts = ["".join(sentences(100, seed)).replace("\n\n", "\n") for seed in range(4)]
+    branch(here, {"c/d.conll": "\n".join(parts)}, {"c/d.conll": "".join(parts)})
+    assert annogate.check("c").errors == []
+    commit(here, {})
+    write(here, {"c/d.conll": "".join(parts).replace("Björn3x50 ", "Bjørn3x50 ")})
+    (line,) = annogate.check("c", base_ref="HEAD").comparisons[0].summary
+    assert line.endswith('"Björn3x50" to "Bjørn3x50" (1)')
