@@ -171,7 +171,9 @@ class _Batch:
             # A fault is anchored in a document's text or, in a treebank, in one sentence.
             for each in news if past else ():
                 texts.update(map(checksum, (each.document.text or "", *each.document.parts())))
-            self._results.past_findings += follow_documents(past, _moved_paths(job), pairs, texts)
+            # In a pool, a file's documents go many ways, and its faults are the whole pool's.
+            moved = () if job.is_pooled else pairs
+            self._results.past_findings += follow_documents(past, _moved_paths(job), moved, texts)
         if job.same_file:
             self._compare_fields(job, bases[0][1], owns[0][1])
         if self._plan.scores:

@@ -460,3 +460,18 @@ def test_a_file_with_no_sentences_may_lose_stray_blank_lines_and_its_edit_is_sho
     write(here, {"c/d.conll": "".join(parts).replace("Björn3x50 ", "Bjørn3x50 ")})
     (line,) = annogate.check("c", base_ref="HEAD").comparisons[0].summary
     assert line.endswith('"Björn3x50" to "Bjørn3x50" (1)')
+
+
+def test_the_same_old_fault_of_two_files_stays_old_when_they_trade_documents(here):
+    def articles(*numbers):
+        each = '<article id="{0}">Patient {0} has <d>flu</d> again.</article>\n'
+        return (
+            f'<!DOCTYPE root SYSTEM "gone.dtd">\n<root>{"".join(map(each.format, numbers))}</root>'
+        )
+
+    base = {"c/a.xml": articles(1, 2), "c/b.xml": articles(3, 4)}
+    branch(here, base, {"c/a.xml": articles(1, 3), "c/b.xml": articles(2, 4)})
+    outcome = annogate.check("c", fail_on="new")
+    assert [(each.rule, each.excused) for each in outcome.findings] == [
+        ("missing-companion", True)
+    ] * 2
