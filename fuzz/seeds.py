@@ -70,6 +70,7 @@ DIALECTS = [
 ]
 
 TABLES = [
+    "bad;'Too salty; it''s a shame'\ngood;Kind and quick\n",
     "Title\n\nID;Label\n1;praise\n",
     "id,topic,text,label\n1,food,Too salty by far,bad|food\n2,staff,Kind and quick,good\n",
     'id,text,label\n1,Ana ran,"[{""start"": 0, ""end"": 3, ""labels"": [""PER""]}]"\n',

@@ -19,7 +19,7 @@ from annogate.reports import REPORTS
 from annogate.reports.terminal import Terminal
 from annogate.settings import Settings
 from annogate.sources.memory import Memory
-from fuzz import binary_seeds, coreference_seeds, seeds, treebank_seeds
+from fuzz import binary_seeds, classification_seeds, coreference_seeds, seeds, treebank_seeds
 from fuzz.seeds import example, examples
 
 Files = Mapping[str, str | bytes]
@@ -142,6 +142,7 @@ def _character_iob(choice: int, content: bytes) -> None:
 
 _BRAT = {"d.txt": seeds.TEXT, "d.ann": seeds.STANDOFF, "annotation.conf": seeds.CONF}
 _XML = {"d.xml": example("xml/gold.xml"), "tags.dtd": example("xml/tags.dtd")}
+_SLOTS = {name: example(f"line-by-line/gold/{name}") for name in ("seq.in", "seq.out", "label")}
 _TREE_VARIANTS = ({"tree_cost": "spelling", "number_labels": True}, {"label_alias": {"NP": "N"}})
 
 
@@ -237,6 +238,22 @@ TARGETS = {
         {"task": "clustering"},
         {"label_separator": "|"},
         {"id_column": "id", "label_column": "label", "types": ["praise"]},
+    ),
+    "line-by-line": _either(
+        _corpus(
+            "d.txt",
+            classification_seeds.LINES,
+            {"format": "line-by-line"},
+            {"label_separator": ","},
+        ),
+        *(_one_of(_SLOTS, name, variant={"format": "line-by-line"}) for name in _SLOTS),
+        _one_of(classification_seeds.LABELS, "d_labels.txt", variant={"label_separator": ","}),
+        _one_of(classification_seeds.CLASSES, "d.pos", variant={"encoding": "latin-1"}),
+    ),
+    "nested-json": _corpus(
+        "d.json",
+        [*examples("nested-json/*"), *classification_seeds.NESTED],
+        {"format": "nested-json"},
     ),
     "gzip": _binary("d.gz", _compressed_examples),
     "parquet": _binary("d.parquet", binary_seeds.parquet, "pyarrow"),

@@ -9,6 +9,7 @@ from itertools import islice
 
 from msgspec import Struct, structs
 
+from annogate.corpus.weight import outweighing
 from annogate.errors import CannotJudge
 from annogate.findings import Fault
 from annogate.formats import FileGroup, Format, Likeness, faults
@@ -311,6 +312,16 @@ class Lister:
                 is_in_corpus = not self._discovering or folder_of(path) in folders
                 may_hold = is_alike or wraps_data or _may_be_data(path, found, is_in_corpus)
                 listing.unread.append(UnreadFile(path, _cause(found), may_hold, not found.is_text))
+        self._account_for_bulk(listing)
+
+    def _account_for_bulk(self, listing: Listing) -> None:
+        """A stray table that is read must not hide that the corpus itself is not."""
+        quiet = {each.path: each for each in listing.unread if not each.may_hold_annotations}
+        texts = [path for path, each in quiet.items() if not each.is_sealed]
+        read = (path for file in listing.files for path in file.paths)
+        if listing.files and (path := outweighing(self._source, texts, read)):
+            cause = f"{quiet[path].cause}. There is more in such files than in all that were read"
+            listing.notices.append((path, faults.unread_file(cause)))
 
     def _account_for_link(self, path: str, listing: Listing) -> None:
         cause = "a link to a folder is not followed"
@@ -340,7 +351,7 @@ def _may_be_data(path: str, found: Recognition, is_in_corpus: bool) -> bool:
     name = path.rpartition("/")[2]
     if not found.is_text:
         return bool(found.container) or (is_in_corpus and not name.startswith("."))
-    if found.likeness == Likeness.PLAUSIBLE and split_by_name(name):
+    if (found.likeness == Likeness.PLAUSIBLE or found.is_long) and split_by_name(name):
         return True
     return bool(_LABELS.search(name) and split_by_name(path))
 

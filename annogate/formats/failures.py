@@ -9,11 +9,12 @@ from annogate.model import Place
 
 _LEAST_ROWS = 20
 _LEAST_SHARE = 0.2
+_MOST_LISTED = 200
 
 
 @rule("error")
 def failing_rows(failed: int, rows: int, example: Fault) -> Fault:
-    """A fifth or more of a file's rows cannot be read, and at least 20.
+    """A fifth of a file's rows cannot be read, and at least 20; or 200 of any number.
 
     Most likely the file is not laid out as annogate took it to be. The one finding is at the first
     row that has the commonest fault.
@@ -59,10 +60,13 @@ class Failures:
         errors = [each for each in faults if log.level(each[0].rule) == "error"]
         self._faults = []
         failed = len({place.line for _, place, _, _ in errors})
-        if failed >= max(_LEAST_ROWS, _LEAST_SHARE * rows) and log.level("failing-rows") == "error":
+        are_many = failed >= max(_LEAST_ROWS, min(_LEAST_SHARE * rows, _MOST_LISTED))
+        if are_many and log.level("failing-rows") == "error":
             commonest = Counter(fault.rule for fault, *_ in errors).most_common(1)[0][0]
             example, place, *_ = next(each for each in errors if each[0].rule == commonest)
             hidden = sum(checksum(content or str(fault.subject)) for fault, *_, content in errors)
+            if 2 * failed > rows:
+                hidden += self._withdraw_errors()
             self._reading.lose(str(hidden), failing_rows(failed, rows, example), place.line)
             faults = [each for each in faults if log.level(each[0].rule) != "error"]
         for fault, place, document, content in faults:
@@ -70,3 +74,10 @@ class Failures:
                 log.add(fault, place, document)
             else:
                 self._reading.lose(content, fault, place.line, place.column)
+
+    def _withdraw_errors(self) -> int:
+        """Where most rows do not fit, those that seem to are misread too. Gives a checksum."""
+        findings, path = self._reading.side.log.findings, self._reading.path
+        own = {id(each): each for each in findings if (each.path, each.severity) == (path, "error")}
+        findings[:] = [each for each in findings if id(each) not in own]
+        return sum(checksum(str(each.subjects)) for each in own.values())

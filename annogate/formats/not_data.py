@@ -26,6 +26,7 @@ _SPLIT_IN_A_LANGUAGE = re.compile(r"(train|dev|valid|test)\w*\.(cs|mk|pl|pt|so|t
 _AMBIGUOUS = re.compile(
     r"(?i).*\.(cs|mk|pl|pt|so|ts|in|log|model|vocab)|(changes|notice|authors|citation)\b.*"
 )
+_RESOURCE = r"(?i)vocab|merges|tokenizer|embed|glove|vectors?|lexicon|dict|gazett|stop_?words"
 
 _REPORT = re.compile(
     r'\{\s*"version":\s*\d+,\s*"annogate":'
@@ -68,6 +69,11 @@ def is_named_as_other(path: str) -> bool:
 def is_named_ambiguously(path: str) -> bool:
     """It is named as something else, but its content may yet show it to be annotations."""
     return bool(_AMBIGUOUS.fullmatch(path.rpartition("/")[2]))
+
+
+def is_named_as_resource(path: str) -> bool:
+    """A vocabulary, a gazetteer or word vectors, which may well be larger than a corpus."""
+    return bool(re.search(_RESOURCE, path))
 
 
 def is_report(head: bytes) -> bool:

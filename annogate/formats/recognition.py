@@ -26,6 +26,8 @@ class Recognition(Struct, frozen=True):
     container: str | None = None
     """What it is, if it is an archive or the like."""
     is_binary: bool = False
+    is_long: bool = False
+    """It is in no format, and longer than a note or a list of settings."""
 
     @property
     def is_text(self) -> bool:
@@ -56,7 +58,7 @@ def recognise(source: Source, path: str, settings: ReadingSettings) -> Recogniti
         found = _under_another_suffix(suffix, head, usual, settings) or found
     if found.likeness != Likeness.CERTAIN and owners:
         return Recognition(owners[0].name, Likeness.CERTAIN)
-    return found
+    return found if found.format else Recognition(is_long=len(head) == _HEAD_BYTES)
 
 
 def _under_another_suffix(

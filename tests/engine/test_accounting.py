@@ -215,7 +215,6 @@ def test_an_unread_file_that_is_named_as_a_split_gets_a_warning():
     files = {
         "ner/train.conll": "Ana B-PER\nmet O\n",
         "intents/train/label": "greet\nleave\ngreet\n",
-        "intents/train/seq.in": "hello there\nbye now\nhi\n",
         "pairs/dev.csv": "left,right\na,b\nc,d\n",
         "labels.txt": "greet\nleave\n",
     }

@@ -32,7 +32,6 @@ class PubTator(Format):
     own_suffixes = (".pubtator",)
     shared_suffixes = (".txt",)
     editor = "annogate.formats.pubtator.editing"
-    writer = "annogate.formats.pubtator.writing"
     is_streamed = True
 
     def likeness(self, head: str, settings: ReadingSettings) -> Likeness:

@@ -64,7 +64,8 @@ def table_of(reading: Reading, contents: "Contents", records: Iterable[Record]) 
     if main and not reading.side.is_output:
         headings[main] = headings.pop(main)
     summary = reading.summary
-    summary.layers, summary.ignored, summary.text_fields = {}, {}, []
+    summary.layers, summary.text_fields = {}, []
+    summary.ignored = {key: each for key, each in summary.ignored.items() if key not in headings}
     return Table(
         headings=["prediction" if key == WHOLE else key for key in headings],
         rows=[[row.get(key, "") for key in headings] for row in rows],

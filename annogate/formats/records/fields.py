@@ -223,7 +223,7 @@ def _is_answer(key: str, values: Sequence[Any], reading: Reading) -> bool:
 
 def _are_classes(key: str, values: Sequence[Any], reading: Reading) -> bool:
     known = (*names.CLASSES, *names.ONLY_CLASSES, reading.settings.label_column)
-    is_named = key in (*known, reading.settings.label_field) or key.endswith(("_label", "_class"))
+    is_named = key in (*known, reading.settings.label_field) or key.endswith(names.CLASS_ENDINGS)
     if not (is_named or may_be_prediction(key, values)):
         return False
     return all(map(_is_class_value, values))

@@ -43,10 +43,20 @@ NEVER_SPANS = frozenset(
 )
 
 USUAL_CLASSES = ("label", "labels", "cats")
-CLASSES = (*USUAL_CLASSES, "intent", "accept", "sentiment", "polarity", "stance", "emotion")
+CLASSES = (
+    *USUAL_CLASSES,
+    "intent",
+    "intents",
+    "accept",
+    "sentiment",
+    "polarity",
+    "stance",
+    "emotion",
+)
 """These are read beside spans too."""
 ONLY_CLASSES = ("class", "classes", "category", "categories", "topic", "target", "relation")
-TELLING_CLASSES = (*USUAL_CLASSES, "gold_label", "intent", "sentiment", "relation")
+CLASS_ENDINGS = ("_label", "_class", "decision", "verdict")
+TELLING_CLASSES = (*USUAL_CLASSES, "gold_label", "intent", "intents", "sentiment", "relation")
 """Beside a text, one of these marks a file of annotations, and holds its main labels."""
 
 ANSWERS = (

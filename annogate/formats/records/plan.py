@@ -64,7 +64,8 @@ class Plan(Contents):
             self._known: set[str] = set()
             self._empty: list[str] = []
             self.read_keys: set[str] = set()
-            self._reading.summary.ignored.clear()
+            for key in self.keys:  # What lay around the records stays ignored.
+                self._reading.summary.ignored.pop(key, None)
             new = list(self.keys)
         new = [key for key in new if key in self.keys]
         self._known.update(new)

@@ -26,7 +26,10 @@ from annogate.formats.summary import Summary, checksum
 from annogate.formats.table import faults
 from annogate.formats.table.content import is_free_text, is_measured, is_prose, repeats_like_labels
 from annogate.formats.table.header import (
+    are_numbers,
     column_name,
+    names_a_circumstance,
+    names_a_grouping,
     names_a_label,
     names_an_answer,
     names_no_label,
@@ -38,6 +41,9 @@ from annogate.model import LABELS
 from annogate.wording import quoted
 
 _LABEL_SETTING, _ID_SETTING = "label-column", "id-column"
+_ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
+_NARROW = 4
+"""In a table with more columns, to be the last says nothing against a label's name."""
 _LEAST_TOLD_APART = 0.95
 """A few texts that come twice with other labels are slips, and no sign of another key."""
 
@@ -163,12 +169,19 @@ class Chooser:
         # An unnamed column is the row index that pandas adds, and moves when rows do.
         others = [index for index in others if names[index]] or others
         # Other labels are no part of what a row is, unless rows cannot be told apart without them.
-        items = [index for index in others if index not in self._label_like]
+        items = [index for index in others if not self._is_remark(index)]
         unnamed = [index for index in others if not names_a_label(names[index])]
         if items and named is None:
             are_enough = self._distinct(items) >= _LEAST_TOLD_APART * self._distinct(unnamed)
             others = items if are_enough else unnamed
         return sorted(others, key=names.__getitem__), False
+
+    def _is_remark(self, index: int) -> bool:
+        """Whether a column says something of a row, and so does not say which row it is."""
+        if index in self._label_like:
+            return True
+        is_named = self._is_circumstance(index) and not names_no_label(self._names[index])
+        return is_named and repeats_like_labels(self._table.column(index))
 
     def _distinct(self, key: Sequence[int]) -> int:
         return len(set(zip(*map(self._table.column, key), strict=True)))
@@ -234,7 +247,13 @@ class Chooser:
         name, cells = self._names[index], self._table.column(index)
         if names_no_label(name):
             return False
-        return not is_free_text(cells) if names_a_label(name) else repeats_like_labels(cells)
+        if names_a_label(name):
+            return not is_free_text(cells)
+        return not self._is_circumstance(index) and repeats_like_labels(cells)
+
+    def _is_circumstance(self, index: int) -> bool:
+        heading = self._table.headings[index]
+        return names_a_circumstance(heading) and not re.search(_ABOUT_LABELS, heading)
 
     def _could_predict(self, index: int) -> bool:
         return not (names_no_label(self._names[index]) or self._is_measured(index))
@@ -270,14 +289,28 @@ class Chooser:
         cells = self._table.column(last)
         if self._reading.settings.task == "clustering" and not names_no_label(names[last]):
             return last
+        repeating = [index for index in free if index in self._label_like]
+        named = [index for index in repeating if index in labelled]
+        named = named or [index for index in repeating if names_a_grouping(names[index])]
         if is_free_text(cells) or is_measured(set(cells)) or names_the_text(names[last]):
-            repeating = [index for index in free if index in self._label_like]
-            return max(set(repeating).intersection(labelled) or repeating or [last])
+            return max(named or repeating or [last])
+        if named and self._is_incidental(last, labelled):
+            return max(named)
         if self._reading.side.is_gold and is_named_prediction(names[last]):
             return max(
                 [each for each in labelled if not is_named_prediction(names[each])] or [last]
             )
         return last
+
+    def _is_incidental(self, index: int, labelled: list[int]) -> bool:
+        """Whether a column's values may repeat, and yet another is more likely the main one."""
+        name = self._names[index]
+        if self._reading.side.is_output or index in labelled or is_named_prediction(name):
+            return False
+        if self._is_circumstance(index) or names_no_label(name):
+            return True
+        is_wide = len(self._names) > _NARROW
+        return bool(labelled) and (is_wide or are_numbers(self._table.column(index)))
 
     def _report_doubt(self, usual: int, found: list[int]) -> None:
         names = self._names

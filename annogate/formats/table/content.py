@@ -9,11 +9,12 @@ _LEAST_SPACES = 3
 _LEAST_UNSPACED = 15
 _LEAST_ROWS_A_PHRASE = 10
 _MOST_LABELS = 5_000
-_MEASURE = re.compile(r"[-+]?\d*\.\d*[1-9]\d*(e[-+]?\d+)?|\d+-\d+.*|https?://.*")
+_MEASURE = re.compile(r"[-+]?\d*\.\d*[1-9]\d*(e[-+]?\d+)?|\d+-\d+.*|https?://.*|\[?\{.*")
 
 
 def repeats_like_labels(cells: Sequence[str]) -> bool:
-    """Whether a few short values recur, which are not measurements, ranges, dates or addresses."""
+    """Whether a few short values recur, which are not measurements, ranges, dates, addresses or
+    objects."""
     distinct = set(cells) - {""}
     filled = len(cells) - cells.count("")
     most = filled - 1 if filled < _FEW_ROWS else min(filled // 2, _MOST_LABELS)

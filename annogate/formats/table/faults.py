@@ -44,6 +44,25 @@ def empty_cell(role: str, column: str, written: str) -> Fault:
 
 
 @rule("error")
+def line_count(own: int, other_path: str, other: int) -> Fault:
+    """A file of labels or tags has more or fewer lines than the file of their texts.
+
+    It cannot be told which text each belongs to, so none is scored.
+
+    Bad:
+        train_text.txt with 100 lines, and train_labels.txt with 99
+
+    Good:
+        100 lines in each
+    """
+    return Fault(
+        f"this file has {counted(own, 'line')}, but {other_path} has {other:,}",
+        "Restore the missing line, or join a text that runs over two lines.",
+        "lines",
+    )
+
+
+@rule("error")
 def unmatched_column(name: str, known: list[str]) -> Fault:
     """System output lacks a column that its baseline's rows are told apart by.
 

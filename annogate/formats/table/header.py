@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from annogate.formats.table.content import is_prose
 
@@ -29,10 +30,18 @@ _REMARK_NAME = re.compile(
     r"(?:.*[_ ])?(?:scores?|conf|confidence|probs?|proba|probability|logits?|notes?|comments?"
     r"|metadata|annotator|source|split|fold|date|time|timestamp|url|user|author|file|index|idx|doc)"
 )
+_CIRCUMSTANCE = re.compile(
+    r"(?:.* )?(?:ids?|num|number|count|index|offset|position|start|end|length|len|line|page|turn"
+    r"|year|month|day|hour|time|timezone|season|episode|speaker|writer|title)"
+    r"|(?:n|num|number) .*|lang|language"
+)
+_GROUPING = re.compile(
+    r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|rating|stars|type|relation)"
+)
 _ANSWER_NAME = re.compile(
     r"(?:.*[_ ])?(?:answer|output|response|result|guess|class|category|hat)s?"
 )
-_LABEL_NAME = re.compile(r"(?:.*[_ ])?labels?|labels?[_ ]?\d+|predictions")
+_LABEL_NAME = re.compile(r"(?:.*[_ ])?(?:labels?|decision|verdict)|labels?[_ ]?\d+|predictions")
 
 _USUAL_NAMES = LABEL_NAMES | {"id", "text", "sentence", "class", "case", "cluster"}
 _NAMES_OF_TEXTS = (
@@ -51,6 +60,7 @@ _NAMES_OF_TEXTS = (
     "abstract",
 )
 _TITLE_ROWS = 10
+_SPACES_IN_NO_HEADING = 7
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 
 
@@ -79,6 +89,21 @@ def names_no_label(name: str) -> bool:
     return names_the_item(name) or bool(_REMARK_NAME.fullmatch(name))
 
 
+def names_a_circumstance(heading: str) -> bool:
+    """Whether a column says where, when or by whom a text was written. Its values may repeat."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", heading)
+    return bool(_CIRCUMSTANCE.fullmatch(column_name(words)))
+
+
+def names_a_grouping(name: str) -> bool:
+    """Other tables have such columns too, so these mark a label table only beside a text."""
+    return bool(_GROUPING.fullmatch(name))
+
+
+def are_numbers(cells: Iterable[str]) -> bool:
+    return all(map(_NUMBER.fullmatch, cells))
+
+
 def width_of(row: list[str]) -> int:
     """Less the empty cells that a spreadsheet pads a row with."""
     width = len(row)
@@ -105,8 +130,8 @@ def find_header(rows: list[list[str]], expected: set[str]) -> int:
 def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bool:
     """Whether the first row names the columns.
 
-    A header has a usual name, or a word above numbers or texts. Data has a number or a label
-    that recurs, or one of the `labels` of the other side.
+    A header has a usual name, or a word above numbers or texts. Data has a number, a sentence, a
+    label that recurs, or one of the `labels` of the other side.
     """
     first = rows[0]
     names = list(map(column_name, first))
@@ -116,12 +141,14 @@ def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bo
         return True
     below = [row for row in rows[1:_TITLE_ROWS] if len(row) == len(first)]
     for cell, *column in zip(first, *below, strict=True) if len(below) > 1 else ():
-        if cell and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, column)):
+        if cell and not _NUMBER.fullmatch(cell) and are_numbers(column):
             return True
         is_name = cell.casefold().removesuffix("s") in _NAMES_OF_TEXTS
         if is_name and is_prose(column):
             return True
     if any(map(_NUMBER.fullmatch, first)):
+        return False
+    if any(cell.count(" ") >= _SPACES_IN_NO_HEADING for cell in first) and below:
         return False
     last = width_of(first) - 1
     if first[last] in labels or (last == 0 and first in rows[1:]):

@@ -1,5 +1,7 @@
 """Whether a CSV or TSV file is a label table, by its headings or else by its cells."""
 
+import re
+
 from annogate.formats import Likeness
 from annogate.formats.conll.likeness import likeness as conll_likeness
 from annogate.formats.settings import ReadingSettings
@@ -7,9 +9,11 @@ from annogate.formats.table.content import is_measured, is_prose, repeats_like_l
 from annogate.formats.table.header import (
     column_name,
     find_header,
+    names_a_grouping,
     names_a_label,
     names_no_label,
     names_the_item,
+    names_the_text,
 )
 from annogate.formats.table.rows import Dialect, sample
 from annogate.formats.table.span_cells import span_labels
@@ -17,9 +21,12 @@ from annogate.formats.table.tag_lists import holds_tag_lists
 
 _SAMPLE_ROWS = 200
 _ENOUGH_ROWS_TO_REPEAT = 20
+_FEWEST_ROWS = 6
+_LONG_SAMPLE = 10_000
 _MOST_TEXTS = 3
+_PLAIN_CLASS = r"-?\d{1,2}|[^\W\d]{2,20}"
 _GROUPINGS = ("category", "class", "topic", "emotion")
-"""Other tables have such columns too, so these mark a label table only beside a text."""
+"""Beside nothing but a `text` and an id, these are enough even in one row."""
 
 
 def likeness(head: str, settings: ReadingSettings) -> Likeness:
@@ -40,8 +47,12 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     columns = [list(column) for column in zip(*whole, strict=True)]
     if any(holds_tag_lists(cells) or span_labels(cells, settings) for cells in columns):
         return Likeness.CERTAIN
-    is_regular = len(whole) >= max(_ENOUGH_ROWS_TO_REPEAT, 0.9 * len(below))
-    if not (_is_headed_as_labels(names, below) or (is_regular and _sorts_texts(names, columns))):
+    # Fewer rows will do if their texts are long, or are headed as texts.
+    is_plain = len(head) > _LONG_SAMPLE or any(map(names_the_text, names))
+    least = _FEWEST_ROWS if is_plain else _ENOUGH_ROWS_TO_REPEAT
+    is_regular = len(whole) >= max(least, 0.9 * len(below))
+    sorts_texts = is_regular and (_groups_texts(names, columns) or _sorts_texts(names, columns))
+    if not (sorts_texts or _is_headed_as_labels(names, below)):
         return Likeness.PLAUSIBLE
     # Its labels may be tags, and its rows tokens.
     is_conll = conll_likeness(head, settings) == Likeness.CERTAIN
@@ -60,6 +71,25 @@ def _is_headed_as_labels(names: list[str], rows: list[list[str]]) -> bool:
     others = set(names) - {names[index] for index in (*columns, column)}
     is_short_and_plain = len(labels) < _ENOUGH_ROWS_TO_REPEAT and all(map(names_the_item, others))
     return is_short_and_plain or len(set(labels)) < len(labels)
+
+
+def _groups_texts(names: list[str], columns: list[list[str]]) -> bool:
+    """Whether a text has a class beside it, whatever else is there.
+
+    In a table that is sorted by class, the first rows may all have the same.
+    """
+    texts = [is_prose(cells) and 2 * len(set(cells)) > len(cells) for cells in columns]
+    if len(columns) == 2 and sum(texts) == 1 and len(columns[0]) >= _ENOUGH_ROWS_TO_REPEAT:
+        other = texts.index(False)
+        if set(columns[other]) == {names[other]} and re.fullmatch(_PLAIN_CLASS, names[other]):
+            return True
+    return any(
+        is_text and (names_the_text(name) or name.startswith("sent_"))
+        for name, is_text in zip(names, texts, strict=True)
+    ) and any(
+        names_a_grouping(name) and repeats_like_labels(cells) and len(set(cells)) > 1
+        for name, cells in zip(names, columns, strict=True)
+    )
 
 
 def _sorts_texts(names: list[str], columns: list[list[str]]) -> bool:

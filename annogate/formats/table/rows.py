@@ -26,6 +26,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
 class Dialect(Struct, frozen=True):
     delimiter: str
     has_quoting: bool
+    quote: str = '"'
 
     @classmethod
     def detect(cls, text: str, delimiter: str | None, *, is_csv: bool = False) -> "Dialect":
@@ -40,16 +41,36 @@ class Dialect(Struct, frozen=True):
             for each in ((delimiter,) if delimiter else _DELIMITERS)
         ]
         fits = [_fit(sample(text, dialect)) for dialect in dialects]
-        return dialects[fits.index(max(fits))] if delimiter or max(fits) else cls(",", True)
+        found = dialects[fits.index(max(fits))] if delimiter or max(fits) else cls(",", True)
+        return cls(found.delimiter, True, "'") if _has_single_quotes(text, found) else found
 
     def reader(self, lines: Iterable[str], *, strict: bool, trims: bool = True) -> Any:
         return csv.reader(
             lines,
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE,
+            quotechar=self.quote,
             skipinitialspace=trims,
             strict=strict,
         )
+
+
+def _has_single_quotes(text: str, usual: Dialect) -> bool:
+    """Whether they alone give every row one width, and are in order as quoting."""
+    mark = usual.delimiter
+    if not usual.has_quoting or not (f"{mark}'" in text or f"'{mark}" in text):
+        return False
+    whole = text.rpartition("\n")[0]  # A head may end within a row.
+    return _is_regular(whole, Dialect(mark, True, "'")) and not _is_regular(whole, usual)
+
+
+def _is_regular(text: str, dialect: Dialect) -> bool:
+    widths = (len(row) for row in dialect.reader(_lines(text), strict=True) if row)
+    try:
+        first = next(widths, 0)
+        return all(width == first for width in widths)
+    except csv.Error:
+        return False
 
 
 def _has_only_plain_tabs(text: str) -> bool:

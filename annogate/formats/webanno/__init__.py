@@ -11,6 +11,12 @@ from annogate.model import Document
 SIGNATURE = "#FORMAT=WebAnno TSV 3"
 
 
+def is_version_2(head: str) -> bool:
+    """It names its layers on one line, and each sentence has an id and a text above it."""
+    layers = r"\s*#\s*(?:de\.tudarmstadt|webanno\.custom)\."
+    return bool(re.match(layers, head) and re.search(r"(?m)^#id=.*\n#text=", head))
+
+
 class WebAnno(Format):
     name = "webanno"
     title = "WebAnno"
@@ -21,7 +27,7 @@ class WebAnno(Format):
         head = head.replace("\0", "").lstrip('\ufeff\ufffd \t\r\n"')
         is_declared = head.startswith((SIGNATURE, "#T_SP="))
         # With its header lost it is still no other format, and the reader says what it lacks.
-        if is_declared or re.match(r"#Text=.*\n1-1\t\d+-\d+\t", head):
+        if is_declared or is_version_2(head) or re.match(r"#Text=.*\n1-1\t\d+-\d+\t", head):
             return Likeness.CERTAIN
         return Likeness.NO
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from annogate.formats import faults
 from annogate.formats.reading import Reading
 from annogate.formats.summary import checksum
-from annogate.formats.webanno import header
+from annogate.formats.webanno import header, is_version_2
 from annogate.formats.webanno.header import CHAIN, RELATION, Layer
 from annogate.formats.webanno.rows import Row, Rows
 from annogate.formats.webanno.spans import (
@@ -43,6 +43,9 @@ _UNNAMED_DATABASE = "id"
 def read(reading: Reading) -> Iterator[Document]:
     source = reading.text()
     if source is None:
+        return
+    if is_version_2(source):
+        reading.give_up("it is WebAnno TSV 2, and only TSV 3 is read")
         return
     rows = Rows(reading, source)
     if not rows.rows and not source.lstrip().startswith("#"):

@@ -1,0 +1,106 @@
+"""What a newcomer's files must not lead to: a wrong layer, a flood of errors, or silence."""
+
+import json
+
+import pytest
+
+from annogate.errors import CannotJudge
+from tests.support import ANA, ROOT, TEXT, counts, found, lint_files, score_files
+
+CONLL = "Ana B-PER\nran O\n\n"
+
+
+def table(header, row, count=30):
+    rows = (row.format(n=n, odd=n % 2, c=("joy", "fear", "joy")[n % 3]) for n in range(count))
+    return "\n".join([*filter(None, [header]), *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "layers"),
+    [
+        (
+            "Utterance,Speaker,Emotion,Season,Episode",
+            "the ferry is late {n},Ana,{c},1,{odd}",
+            {"labels": "Emotion"},
+        ),
+        (
+            "text,citeEnd,label,pub_year",
+            "the ferry is late {n},1{odd},{c},199{odd}",
+            {"labels": "label"},
+        ),
+        (
+            "text,label,votes",
+            "the ferry is late {n},{c},{odd}",
+            {"labels": "label", "labels:votes": "votes"},
+        ),
+        ("text,language", "the ferry is late {n},{c}", {"labels": "language"}),
+        ("text,bias_type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "bias_type"}),
+        ("", "the ferry is late {n}\t3", {"labels": "2"}),
+        ("", "{c};'late; and it''s ferry {n} again'", {"labels": "1"}),
+        ("", "{c}{n:0>2.0f}\tthe ferry from Varn is late once again", None),
+    ],
+)
+def test_the_layers_of_a_table(header, row, layers):
+    outcome = lint_files({"a.conll": CONLL, "d.csv": table(header, row)})
+    tables = [(each.layers, each.annotations["labels"]) for each in outcome.read[1:]]
+    assert (tables, found(outcome)) == ([(layers, 30)] if layers else [], [])
+
+
+def test_output_need_not_repeat_who_spoke():
+    gold = table("text,speaker,label", "the ferry is late {n},Ana,{c}")
+    files = {"g.csv": gold, "s.csv": table("text,label", "the ferry is late {n},joy")}
+    assert counts(score_files(files, "g.csv", "s.csv"), "labels") == (20, 10, 10)
+
+
+def test_a_first_row_with_a_sentence_is_no_header():
+    rows = "the ferry from Varn was late once again\tanger\n" + table("", "on time on day {n}\t{c}")
+    assert lint_files({"d.tsv": rows}).read[0].annotations == {"labels": 31}
+
+
+def test_a_small_table_of_texts_needs_no_heading_for_its_labels():
+    (read,) = lint_files({"d.csv": table("tweet,mood", "the ferry is late {n},{c}", 8)}).read
+    assert read.layers == {"labels": "mood"}
+
+
+def test_webanno_tsv_2_is_named_as_what_it_is():
+    old = " # webanno.custom.Name | kind\n#id=1\n#text=Ana ran\n1-1\tAna\tB-PER\t\n1-2\tran\tO\t\n"
+    with pytest.raises(CannotJudge, match="WebAnno TSV 2"):
+        lint_files({"d.tsv": old})
+
+
+WEBANNO = (ROOT / "examples/webanno/gold.tsv").read_text("utf-8")
+RECORD = json.dumps({"text": "Ana ran", "spans": [{"start": 0, "end": 3, "label": "PER"}]})
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("d.conll", CONLL * 3000, "a b c O\n"),
+        ("d.ann", ANA, "a stray line\n"),
+        ("d.ann", ANA, "T{n}0\tPER three four\tAna\n"),
+        ("d.pubtator", "1|t|Ana ran\n1\t0\t3\tAna\tPER\n", "1\tzero\t3\n"),
+        ("d.tsv", WEBANNO, "a stray line\n"),
+        ("d.jsonl", f"{RECORD}\n" * 50, '{{"text": "a\n'),
+        ("d.csv", table("text,label", "late {n},{c}", 3000), "a,b,c\n"),
+    ],
+    ids=range(7),
+)
+def test_many_bad_lines_are_one_error(name, good, bad):
+    files = {name: good + "".join(bad.format(n=n) for n in range(300)), "d.txt": TEXT}
+    outcome = lint_files(files, name, **{"format": "brat"} if name == "d.ann" else {})
+    assert [each.rule for each in outcome.errors] == ["failing-rows"]
+
+
+def test_where_most_rows_fail_the_others_draw_no_errors():
+    rows = "a O\nb I-PER\nc B-LOC\n\n" * 40 + "".join(
+        f"{'x ' * (n % 9 + 2)}O\n" for n in range(190)
+    )
+    assert [each.rule for each in lint_files({"d.conll": rows}).errors] == ["failing-rows"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_named"), [("corpus.dat", True), ("train.dat", True), ("vocab.txt", False)]
+)
+def test_a_small_file_that_is_read_does_not_hide_a_large_one_that_is_not(name, is_named):
+    files = {"sample.conll": CONLL, name: "<<the ferry>> is late {{again}}\n" * 4000}
+    assert found(lint_files(files)) == ([f"{name} unread-file"] if is_named else [])
