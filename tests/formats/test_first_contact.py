@@ -36,7 +36,6 @@ def table(header, row, count=30):
         ("text,language", "the ferry is late {n},{c}", {"labels": "language"}),
         ("text,bias_type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "bias_type"}),
         ("", "the ferry is late {n}\t3", {"labels": "2"}),
-        ("", "{c};'late; and it''s ferry {n} again'", {"labels": "1"}),
         ("", "{c}{n:0>2.0f}\tthe ferry from Varn is late once again", None),
     ],
 )
@@ -55,6 +54,17 @@ def test_output_need_not_repeat_who_spoke():
 def test_a_first_row_with_a_sentence_is_no_header():
     rows = "the ferry from Varn was late once again\tanger\n" + table("", "on time on day {n}\t{c}")
     assert lint_files({"d.tsv": rows}).read[0].annotations == {"labels": 31}
+
+
+def test_a_first_row_with_tags_is_no_header():
+    rows = "go to Varn,O O B-city\nis it cold,O O O\n"
+    assert lint_files({"d.csv": rows}).read[0].annotations == {"entities": 1}
+
+
+def test_single_quotes_around_the_texts_that_need_them():
+    rows = table("", "{c};the ferry is late {n}") + "joy;'late; and it''s the last'\n"
+    outcome = lint_files({"d.csv": rows})
+    assert (outcome.read[0].annotations, found(outcome)) == ({"labels": 31}, [])
 
 
 def test_a_small_table_of_texts_needs_no_heading_for_its_labels():

@@ -80,6 +80,23 @@ def test_a_bad_span_is_reported_at_its_record(places, rule):
     assert {(each.line, each.rule) for each in outcome.errors} == {(3, rule)}
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "rules"),
+    [
+        ("10", "10.0", []),
+        ("10", '"10"', ["record-shape"]),
+        ("a seat", "a bunk bed", ["text-mismatch"]),
+    ],
+)
+@pytest.mark.parametrize("shape", ["by label and quote", "answers"])
+def test_a_file_whose_every_span_is_odd_is_still_told(shape, old, new, rules):
+    outcome = lint_files({"d.json": json.dumps(SPANS[shape]).replace(old, new)})
+    assert (outcome.read[0].format, sorted({e.rule for e in outcome.errors})) == (
+        "nested-json",
+        rules,
+    )
+
+
 def test_a_change_to_what_is_not_scored_is_named(here):
     old = json.dumps({"version": "1", **SPANS["answers"]})
     branch(here, {"d.json": old}, {"d.json": old.replace("Where", "Who").replace('"1"', '"2"')})

@@ -188,8 +188,8 @@ def test_data_that_no_corpus_covers_is_named(init):
 
 
 def test_the_values_of_a_doubtful_column_are_not_pinned(init):
-    rows = "".join(f"line {n},{'ab'[n % 2]},{n // 10}\n" for n in range(30))
-    init({"c/rows.csv": "text,label,episode\n" + rows})
+    rows = "".join(f"line {n},{'ab'[n % 2]},part{n // 10}\n" for n in range(30))
+    init({"c/rows.csv": "text,label,batch\n" + rows})
     assert "types" not in settings()["corpus"]["c"]
 
 

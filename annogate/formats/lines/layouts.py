@@ -21,7 +21,7 @@ _ENOUGH_TO_REPEAT = 20
 _LEAST_LENGTHS = 5
 _LONGEST_LABEL = 80
 _FASTTEXT = "__label__"
-_LEADING_CLASS = r"(-?\d{1,2}|[A-Z]+:[a-z]+)(?: +([^\t]+))?"
+_LEADING_CLASS = r"(-?\d{1,2}|[A-Z]+:[a-z]+)(?:[ \xa0]+([^\t]+))?"
 _TAG = r"O|[BIESLU]-\S+"
 _SECTIONS = "####"
 

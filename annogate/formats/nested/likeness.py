@@ -29,14 +29,7 @@ def is_nested(head: str) -> bool:
         (steps, item) for steps, item in islice(items, _MOST_RECORDS) if isinstance(item, dict)
     ]
     listed = filter(None, (with_listed_spans(item) for _, item in found))
-    fits = [
-        _fits(span, each["text"])
-        for each in listed
-        if isinstance(each.get("text"), str)
-        for span in each[SPANS]
-        if _are_spans([span])
-    ]
-    if 2 * sum(fits) > len(fits):
+    if any(isinstance(each.get("text"), str) and _are_spans(each[SPANS]) for each in listed):
         return True
     records = [item for steps, item in found if steps or re.match(_PAIRS, head)]
     if not records:
@@ -61,14 +54,6 @@ def _is_envelope(head: str) -> bool:
 def _are_spans(value: Any) -> bool:
     spelling = isinstance(value, list) and value and spelling_of(value[0], ReadingSettings())
     return bool(spelling and spelling.has_offsets)
-
-
-def _fits(span: Any, text: str) -> bool:
-    """Whether its quote is at its offsets, if it has both."""
-    match span:
-        case {"start": int(start), "end": int(end), "text": str(quote)}:
-            return text[start:end] == quote
-    return True
 
 
 def _have_classes(records: list[Fields]) -> bool:

@@ -62,8 +62,9 @@ def _of_answers(record: Fields) -> Fields | None:
         answers = question.get("answers") or []
         for answer in answers if isinstance(answers, list) else [answers]:
             match answer:
-                case {"answer_start": int(start), "text": str(quote)}:
-                    spans[repr((start, quote))] = _span(_ANSWER, start, start + len(quote), quote)
+                case {"answer_start": start, "text": str(quote)}:
+                    end = _plus(start, len(quote))
+                    spans[repr((start, quote))] = _span(_ANSWER, start, end, quote)
                 case _:
                     spans[repr(answer)] = answer
     return _less(record, "context") | {"text": record["context"], SPANS: list(spans.values())}
@@ -86,12 +87,18 @@ def _held(label: str, held: Fields) -> Iterator[Any]:
         return
     for quote, places in held.items():
         for place in places if isinstance(places, list) else [places]:
-            # The second number is the place of the last character.
-            yield _span(label, place[0], place[1] + 1, quote) if _is_pair(place) else {quote: place}
+            if _is_pair(place):  # The second number is the place of the last character.
+                yield _span(label, place[0], _plus(place[1], 1), quote)
+            else:
+                yield {quote: place}
+
+
+def _plus(offset: Any, length: int) -> Any:
+    return offset + length if type(offset) in (int, float) else offset
 
 
 def _is_pair(value: Any) -> bool:
-    return isinstance(value, list) and list(map(type, value)) == [int, int]
+    return isinstance(value, list) and len(value) == 2 and not isinstance(value[0], list)
 
 
 def _of_words(record: Fields) -> Fields | None:

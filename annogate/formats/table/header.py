@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from annogate.formats.table.content import is_prose
+from annogate.formats.table.tag_lists import holds_tag_lists
 
 PREDICTION_NAMES = frozenset(
     {"pred", "prediction", "predicted", "pred_label", "predicted_label", "y_pred"}
@@ -146,7 +147,7 @@ def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bo
         is_name = cell.casefold().removesuffix("s") in _NAMES_OF_TEXTS
         if is_name and is_prose(column):
             return True
-    if any(map(_NUMBER.fullmatch, first)):
+    if any(_NUMBER.fullmatch(cell) or holds_tag_lists([cell]) for cell in first):
         return False
     if any(cell.count(" ") >= _SPACES_IN_NO_HEADING for cell in first) and below:
         return False
