@@ -6,11 +6,11 @@ from itertools import accumulate, product
 
 import pytest
 
-from annogate.formats.registry import format_named
-from annogate.formats.writing import writer_of
+from annogate.formats.conll.writing import iob2_tags
 from annogate.model import Entity
 from annogate.text.carrying import bare
 from tests.support import counts, found, score_files
+from tests.writing import files_of
 
 
 def spans_of(words, runs):
@@ -19,10 +19,7 @@ def spans_of(words, runs):
 
 
 def tags_of(words, runs):
-    tags = ["O"] * len(words)
-    for first, last, label in runs:
-        tags[first:last] = [f"B-{label}", *[f"I-{label}"] * (last - first - 1)]
-    return tags
+    return iob2_tags([Entity(*run) for run in runs], range(len(words)))
 
 
 def written_as(format_name, stem):
@@ -31,7 +28,7 @@ def written_as(format_name, stem):
         for name, text, spans, _ in documents:
             made.append(bare(text, [Entity(*span) for span in spans]))
             made[-1].name = name
-        return dict(writer_of(format_named(format_name)).files(made, stem))
+        return files_of(format_name, made, stem)
 
     return write
 

@@ -64,7 +64,7 @@ def convert_corpus(
     files: dict[str, bytes] = {}
     for stem, documents in groups.items():
         written = {p: text.encode("utf-8", "replace") for p, text in writer.files(documents, stem)}
-        _count_losses(documents, _read_back(written, writer, target), conversion)
+        _count_losses(documents, list(_read_back(written, writer, target)), conversion)
         files |= written
     if allow_loss or not conversion.losses:
         if is_one_file:
@@ -100,7 +100,7 @@ def _read(
                 conversion.lose("files that are not read", f"{each.path}: {each.cause}")
         for file in listing.files:
             reading = Reading(side, file.path)
-            documents = list(read_file(reading, file.format))
+            documents = _documents(reading, file.format)
             conversion.fields.update(reading.summary.ignored)
             if reading.summary.unread:
                 conversion.lose("files that are not read", f"{file.path}: {reading.summary.unread}")
@@ -110,6 +110,11 @@ def _read(
         for finding in side.log.findings:
             if finding.severity == "error":
                 conversion.lose("parts with errors", f"{finding.location}: {finding.message}")
+
+
+def _documents(reading: Reading, format_name: str) -> list[Document]:
+    documents, writer = list(read_file(reading, format_name)), writer_of(format_named(format_name))
+    return writer.restored(reading, documents) if writer else documents
 
 
 def _count_misplaced(document: Document, conversion: Conversion) -> None:
@@ -145,17 +150,18 @@ def _read_back(files: dict[str, bytes], writer: Writer, target: str) -> Iterator
     side = Side(Memory(files), Settings())
     for path in files:
         if path.endswith(writer.suffix):
-            yield from read_file(Reading(side, path), target.lower())
+            yield from _documents(Reading(side, path), target.lower())
 
 
 def _count_losses(
-    documents: Sequence[Document], written: Iterable[Document], conversion: Conversion
+    documents: Sequence[Document], written: Sequence[Document], conversion: Conversion
 ) -> None:
     # That a type has no direction is the conf's to say, and no part of an annotation.
     symmetric = frozenset(label for each in documents for label in each.symmetric)
-    kept = Counter(key for key, _, _ in _annotations(written, symmetric))
+    spaced = not any(each.segmented for each in (*documents, *written))
+    kept = Counter(key for key, _, _ in _annotations(written, symmetric, counts_spaces=spaced))
     conversion.documents += len(documents)
-    for key, document, annotation in _annotations(documents, symmetric):
+    for key, document, annotation in _annotations(documents, symmetric, counts_spaces=spaced):
         if kept[key] > 0:
             kept[key] -= 1
             conversion.annotations += 1
@@ -164,14 +170,16 @@ def _count_losses(
 
 
 def _annotations(
-    documents: Iterable[Document], symmetric: frozenset[str]
+    documents: Iterable[Document], symmetric: frozenset[str], *, counts_spaces: bool
 ) -> Iterator[tuple[tuple[str, Hashable], Document, Annotation]]:
-    """Each with what it says. Places count all but white space from the first document on, so
-    they stay the same when a text is cut into tokens or sentences."""
+    """Each with what it says. Places count from the first document on. Without white space, they
+    stay the same when a file of tokens is cut into other documents."""
     before = 0
     for document in documents:
         text = document.text or ""
-        counts = list(accumulate((not each.isspace() for each in text), initial=before))
+        counts: Sequence[int] = range(before, before + len(text) + 1)
+        if not counts_spaces:
+            counts = list(accumulate((not each.isspace() for each in text), initial=before))
         before = counts[-1]
         for layer, annotations in document.layers():
             said: Sequence[Annotation] = annotations
@@ -181,7 +189,7 @@ def _annotations(
                 yield (layer, _key(annotation, counts)), document, annotation
 
 
-def _key(annotation: Annotation, counts: list[int]) -> Hashable:
+def _key(annotation: Annotation, counts: Sequence[int]) -> Hashable:
     if isinstance(annotation, Entity):
         edges = (edge for span in annotation.spans for edge in span)
         return annotation.label, *(counts[x] if 0 <= x < len(counts) else None for x in edges)

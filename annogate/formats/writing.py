@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import ClassVar
 
 from annogate.formats import Format
+from annogate.formats.reading import Reading
 from annogate.model import ENTITIES, Document, Entity
 
 
@@ -24,6 +25,11 @@ class Writer:
         """Each file's path and text. `stem` is the path, less its suffix, of the one file; or
         what comes before each name, in a format that writes a folder."""
         raise NotImplementedError
+
+    def restored(self, reading: Reading, documents: list[Document]) -> list[Document]:
+        """The documents that were read from a file, with what `files` kept beside them and the
+        reader passes over."""
+        return documents
 
 
 def writer_of(file_format: Format) -> Writer | None:

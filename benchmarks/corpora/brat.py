@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from annogate import model
+from annogate.formats.brat.writing import standoff_lines
+
 from .documents import (
     ABSTRACT,
     CERTAINTIES,
@@ -38,38 +41,33 @@ EVENT_CONF = [
 
 
 def standoff(document: Document) -> Iterator[str]:
-    for number, entity in enumerate(document.entities, 1):
-        start, end = document.text.offsets(entity)
-        yield f"T{number}\t{entity.label} {start} {end}\t{document.text.quote(entity)}"
-    for number, (head, tail, label) in enumerate(document.relations, 1):
-        yield f"R{number}\t{label} Arg1:T{head + 1} Arg2:T{tail + 1}"
+    return standoff_lines(document.for_writers())
 
 
 def standoff_with_events(document: Document) -> Iterator[str]:
     """Entities with an event's label are triggers, and their relations become the arguments."""
-    arguments: dict[int, dict[str, int]] = {
-        position: {}
-        for position, entity in enumerate(document.entities)
-        if entity.label in EVENT_LABELS
+    is_trigger = [each.label in EVENT_LABELS for each in document.entities]
+    plain = [x for x in document.relations if not (is_trigger[x.head] or is_trigger[x.tail])]
+    made = document._replace(relations=plain).for_writers()
+    fillers: list[model.Annotation] = list(made.entities)
+    for head in reversed(range(len(fillers))):  # An event's arguments come after it.
+        if is_trigger[head]:
+            roles = {ROLES[x.label]: fillers[x.tail] for x in document.relations if x.head == head}
+            arguments = [(model.SUBJECT, fillers[head]), *roles.items()]
+            fillers[head] = model.link(model.EVENTS, document.entities[head].label, arguments)
+    others = [
+        pair
+        for pair in zip(made.entities, document.entities, strict=True)
+        if pair[0].label not in EVENT_LABELS
+    ]
+    made.links |= {
+        model.EVENTS: [each for each in fillers if isinstance(each, model.Link)],
+        model.ATTRIBUTES: [model.attribute("Certainty", span, x.certainty) for span, x in others],
+        model.NORMALIZATIONS: [
+            model.normalization("Terms", span, str(x.concept)) for span, x in others
+        ],
     }
-    relations = []
-    for relation in document.relations:
-        if relation.head in arguments:
-            arguments[relation.head][ROLES[relation.label]] = relation.tail
-        elif relation.tail not in arguments:
-            relations.append(relation)
-    yield from standoff(document._replace(relations=relations))
-    for number, entity in enumerate(document.entities, 1):
-        if number - 1 in arguments:
-            fillers = "".join(
-                f" {role}:{'E' if tail in arguments else 'T'}{tail + 1}"
-                for role, tail in arguments[number - 1].items()
-            )
-            yield f"E{number}\t{entity.label}:T{number}{fillers}"
-        else:
-            yield f"A{number}\tCertainty T{number} {entity.certainty}"
-            quote = document.text.quote(entity)
-            yield f"N{number}\tReference T{number} Terms:{entity.concept}\t{quote}"
+    return standoff_lines(made)
 
 
 def write_folder(

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
 
+from annogate.formats.conll.writing import sentence_lines
+
 from .documents import MIXED_SCRIPTS, Document, Shape, gold_documents, system_documents
 from .files import write_lines
 
@@ -51,8 +53,7 @@ def rows(*columns: Iterable[Document]) -> Iterator[str]:
     """The token, then one tag for each version of the sentences."""
     for versions in zip(*columns, strict=True):
         tags = [version.tags() for version in versions]
-        yield from map(" ".join, zip(versions[0].text.tokens, *tags, strict=True))
-        yield ""
+        yield from sentence_lines([versions[0].text.tokens, *tags], " ")
 
 
 def entities(folder: Path, size: int, shape: Shape = ENTITIES) -> None:

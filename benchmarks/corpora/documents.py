@@ -6,6 +6,10 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
+from annogate import model
+from annogate.formats.conll.writing import iob2_tags
+from annogate.text.carrying import bare
+
 LATIN = ("bdfgklmnprstvz", "aeiou")
 # Letters of two, three and four bytes, which no Unicode normalisation of the text changes.
 MIXED_SCRIPTS = ("бджлмßłθλ漢字語𠮷𐐨", "аоуøæαω")
@@ -77,11 +81,16 @@ class Document(NamedTuple):
 
     def tags(self) -> list[str]:
         """One IOB2 tag per token."""
-        tags = ["O"] * len(self.text.tokens)
-        for entity in self.entities:
-            tags[entity.first : entity.stop] = [f"I-{entity.label}"] * (entity.stop - entity.first)
-            tags[entity.first] = f"B-{entity.label}"
-        return tags
+        entities = [model.Entity(each.first, each.stop, each.label) for each in self.entities]
+        return iob2_tags(entities, range(len(self.text.tokens)))
+
+    def for_writers(self) -> model.Document:
+        spans = [model.Entity(*self.text.offsets(each), each.label) for each in self.entities]
+        document = bare(self.text.string, spans)
+        document.links[model.RELATIONS] = [
+            model.relation(label, spans[head], spans[tail]) for head, tail, label in self.relations
+        ]
+        return document
 
 
 @cache

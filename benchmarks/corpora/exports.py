@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from annogate.formats.records.writing import records_of
+
 from .documents import SENTENCE, Document, Entity, sides
 from .files import write_lines
 
@@ -55,26 +57,8 @@ def prodigy_record(document: Document) -> Record:
 
 
 def doccano_record(document: Document) -> Record:
-    entities = []
-    for number, entity in enumerate(document.entities, 1):
-        start, end = document.text.offsets(entity)
-        entities.append(
-            {
-                "id": number,
-                "label": entity.label,
-                "start_offset": start,
-                "end_offset": end,
-            }
-        )
-    return {
-        "id": document.number,
-        "text": document.text.string,
-        "entities": entities,
-        "relations": [
-            {"id": number, "from_id": head + 1, "to_id": tail + 1, "type": label}
-            for number, (head, tail, label) in enumerate(document.relations, 1)
-        ],
-    }
+    (record,) = records_of(document.for_writers())
+    return {"id": document.number, **record, "relations": record.get("relations", [])}
 
 
 def tokens_record(document: Document) -> Record:

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from annogate import model
+from annogate.formats.conll.writing import iob2_tags
+
 from .documents import CERTAINTIES, Document, Entity, Shape, gold_documents, sides
 from .files import write_lines
 
@@ -94,12 +97,15 @@ def _article(document: Document) -> str:
 
 
 def _character_tags(document: Document) -> list[str]:
-    tags = ["O"] * len(document.text.string)
-    for entity in document.entities:
-        start, end = document.text.offsets(entity)
-        name = f"{entity.label} mod={entity.certainty}" if _certainty(entity) else entity.label
-        tags[start:end] = [f"B-{name}"] + [f"I-{name}"] * (end - start - 1)
-    return tags
+    entities = [
+        model.Entity(*document.text.offsets(each), _with_certainty(each))
+        for each in document.entities
+    ]
+    return iob2_tags(entities, range(len(document.text.string)))
+
+
+def _with_certainty(entity: Entity) -> str:
+    return f"{entity.label} mod={entity.certainty}" if _certainty(entity) else entity.label
 
 
 def _character_rows(gold: list[Document], system: list[Document]) -> Iterator[str]:

@@ -3,6 +3,8 @@ import pytest
 from annogate.compat.brateval import main
 from annogate.compat.brateval.printing import figures
 from annogate.errors import CannotJudge
+from annogate.model import Entity
+from tests.writing import standoff
 
 TEXT = "Marie Curie met Pierre in Paris"
 MARIE, PIERRE, PARIS = (0, 11), (16, 22), (26, 31)
@@ -13,11 +15,7 @@ CONF = (
 
 
 def ann(*entities, extra=""):
-    lines = []
-    for number, (label, *spans) in enumerate(entities, 1):
-        offsets = ";".join(f"{start} {end}" for start, end in spans)
-        lines.append(f"T{number}\t{label} {offsets}\t{' '.join(TEXT[a:b] for a, b in spans)}\n")
-    return "".join(lines) + extra
+    return standoff(TEXT, [Entity.from_spans(spans, label) for label, *spans in entities]) + extra
 
 
 @pytest.fixture

@@ -1,13 +1,17 @@
 import json
 import os
 import random
-from itertools import accumulate, permutations
+from itertools import permutations
+from pathlib import Path
 
 import pytest
 
 from annogate import cli, score
+from annogate.model import Entity
 from tests.fixes.fixing import read
-from tests.support import ANA, BO, OSLO, TEXT, write
+from tests.support import ANA, BO, OSLO, TEXT, found, write
+from tests.test_across_formats import WRITERS, random_runs, spans_of, tags_of
+from tests.writing import standoff
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -18,27 +22,83 @@ def convert(source, out, to, *flags):
     return cli.run(["convert", source, out, "--to", to, *flags])
 
 
-@pytest.mark.parametrize("formats", list(permutations(OUT, 2)), ids="-".join)
-def test_a_conversion_and_back_scores_1(formats):
-    rng = random.Random(3)
-    for number in range(5):
-        words = ["".join(rng.choices("abcéж", k=rng.randint(1, 6))) for _ in range(24)]
-        words = [word + rng.choice([" ", " ", " ", ", ", ".\n", " 🙂 "]) for word in words]
-        text, starts = "".join(words), list(accumulate(map(len, words), initial=0))
-        spans = [(starts[n], starts[n] + len(words[n].rstrip(" ,.\n🙂"))) for n in range(1, 24, 3)]
-        ann = (f"T{a}\t{rng.choice(['PER', 'LOC'])} {a} {b}\t{text[a:b]}\n" for a, b in spans)
-        write("gold", {f"{number}.txt": text, f"{number}.ann": "".join(ann)})
-    first, second, back = (
-        OUT[f].format(n) for f, n in zip((*formats, formats[0]), "abc", strict=True)
-    )
-    assert convert("gold", first, formats[0]) == 0
-    assert convert(first, second, formats[1]) == 0
-    assert convert(second, back, formats[0]) == 0
-    # Tokens keep no white space, so what comes back from them is another text than the first.
-    for pair in ((first, second), (second if formats[1] == "conll" else first, back)):
-        outcome = score(*pair)
-        micro = outcome.comparisons[0].layers["entities"].micro
-        assert (outcome.passed, micro.tp, micro.fp, micro.fn) == (True, 40, 0, 0)
+def scores_1(gold, other):
+    outcome = score(gold, other)
+    micro = outcome.comparisons[0].layers["entities"].micro
+    assert (found(outcome), micro.fp, micro.fn) == ([], 0, 0), (gold, other)
+    return micro.tp
+
+
+def there_and_back(source):
+    """Gives how many entities each conversion has."""
+    sizes = set()
+    for one, other in permutations(OUT, 2):
+        first, second, back = (
+            OUT[to].format(f"{one}-{other}-{n}") for n, to in enumerate((one, other, one))
+        )
+        for pair, to in (((source, first), one), ((first, second), other), ((second, back), one)):
+            assert convert(*pair, to) == 0, pair
+        sizes |= {scores_1(source, first), scores_1(first, second), scores_1(first, back)}
+    return sizes
+
+
+@pytest.mark.parametrize("source", WRITERS)
+def test_a_conversion_and_back_scores_1(source):
+    rng, documents = random.Random(source), []
+    for number in range(1, 6):
+        words = ["".join(rng.choices("abcéж-", k=rng.randint(1, 6))) for _ in range(10)]
+        runs = random_runs(rng)
+        documents.append(
+            (str(number), " ".join(words), spans_of(words, runs), tags_of(words, runs))
+        )
+    write("source", WRITERS[source](documents))
+    assert there_and_back("source") == {15}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_texts_and_names_come_back_from_tokens_as_they_were(seed):
+    rng = random.Random(seed)
+    gaps = [
+        " ",
+        " ",
+        "",
+        "  ",
+        ", ",
+        ".\n",
+        "\r\n\r\n",
+        "\t",
+        "\u00a0",
+        " 🙂 ",
+        " # ",
+        "|\\s",
+        "\u2028",
+    ]
+    for name in ("a b", "sub/é", "blank", "O"):
+        text, entities = rng.choice(["", "\n ", "\ufeff"]), []
+        for number in range(0 if name == "blank" else 20):
+            word = "".join(rng.choices("abcéж漢", k=rng.randint(1, 6)))
+            if number % 4 == 1:
+                entities.append(Entity(len(text), len(text + word), rng.choice(["PER", "B-X"])))
+            text += word + rng.choice(gaps)
+        write("gold", {f"{name}.txt": text, f"{name}.ann": standoff(text, entities)})
+    assert (convert("gold", "d.conll", "conll"), convert("d.conll", "back", "brat")) == (0, 0)
+    for path in Path("gold").rglob("*.*"):
+        assert Path("back", *path.parts[1:]).read_bytes() == path.read_bytes()
+    assert score("gold", "back", min_f1=1).passed
+
+
+def test_tokens_that_were_edited_after_the_conversion_keep_their_spacing():
+    write("c", {"d.txt": TEXT, "d.ann": ANA + OSLO})
+    assert convert("c", "d.conll", "conll") == 0
+    write(".", {"d.conll": read("d.conll").replace("met\t", "visited\t")})
+    assert convert("d.conll", "back", "brat") == 0
+    assert read("back/d.txt") == TEXT.replace("met", "visited")
+    assert read("back/d.ann") == ANA + "T2\tLOC 18 22\tOslo\n"
+
+
+def test_white_space_at_the_edge_of_a_span_cannot_be_kept_in_tokens():
+    write("c", {"d.txt": TEXT, "d.ann": "T1\tPER 0 4\tAna \n"})
+    assert convert("c", "d.conll", "conll") == 1
 
 
 def test_every_layer_of_brat_comes_through():
@@ -59,7 +119,10 @@ def test_what_the_target_cannot_hold_is_counted_and_needs_asking(capsys):
     assert 'entities: 2, such as c/d.ann: PER "Bo"' in out
     assert "relations: 1, such as" in out
     assert convert("c", "out.conll", "conll", "--allow-loss") == 0
-    assert read("out.conll") == "Ana\tB-PER\nmet\tO\nBo\tB-ORG\nin\tI-ORG\nOslo\tI-ORG\n.\tO\n\n"
+    assert read("out.conll") == (
+        "-DOCSTART-\tDocument=d\tO\n\n"
+        "Ana\t_\tB-PER\nmet\t_\tO\nBo\t_\tB-ORG\nin\t_\tI-ORG\nOslo\tSpaceAfter=No\tI-ORG\n.\t_\tO\n\n"
+    )
 
 
 @pytest.mark.parametrize("ann", ["T1\tPER 0 3\tBo\n", ANA + "T2\tPER eight\tBo\n"])

@@ -8,14 +8,13 @@ import pytest
 
 from annogate.formats.read import read_file
 from annogate.formats.reading import Reading, Side
-from annogate.formats.registry import format_named
-from annogate.formats.writing import writer_of
 from annogate.model import RELATIONS, Entity, relation
 from annogate.settings import Settings
 from annogate.sources.memory import Memory
 from annogate.text.carrying import bare
 from annogate.text.lines import merge_texts
 from tests.merging.merging import merged_files
+from tests.writing import files_of
 
 NAMES = ["Ana", "Bo", "Zoë", "Oslo"]
 WORDS = 40
@@ -79,7 +78,7 @@ def pubannotation(document):
 def written(name, document):
     if name == "pubannotation":
         return pubannotation(document)
-    return dict(writer_of(format_named(name)).files([document], "" if name == "brat" else "d"))
+    return files_of(name, [document], "" if name == "brat" else "d")
 
 
 def meaning(name, files):

@@ -1,16 +1,19 @@
 """From inline XML to one IOB tag for each character."""
 
 import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from typing import Any
 from xml.etree import ElementTree
 
 from annogate.compat.mednlp.entities import score_xml, shortened
 from annogate.compat.running import Run, print_utf8
+from annogate.formats.conll.writing import iob2_tags, outermost, sentence_lines
 from annogate.formats.reading import Reading, Side
 from annogate.formats.xml.reader import read
 from annogate.matching.pairs import ScoredPair
-from annogate.model import Document
+from annogate.model import Document, Entity
 from annogate.settings import Settings
 from annogate.sources.memory import Memory
 from annogate.wording import counted
@@ -27,7 +30,8 @@ def convert_xml_to_iob(
     side = Side(Memory({"tree": data}), Settings(tagset=tagset, with_attributes=attrib))
     characters, tags = [], []
     for article in read(Reading(side, "tree")):
-        article_tags, _ = _character_tags(article, shortened)
+        text = article.text or ""
+        article_tags = iob2_tags(_outer_entities(article, shortened), range(len(text)))
         for start, line in _lines(article):
             characters.append(list(line))
             tags.append(article_tags[start : start + len(line)])
@@ -53,45 +57,28 @@ def _rows(pair: ScoredPair) -> tuple[str, int] | tuple[()]:
     gold, predicted = pair.baseline, pair.candidate
     if not (gold and predicted and gold.text == predicted.text):
         return ()
-    expected, gold_nested = _character_tags(gold, _with_modality)
-    found, nested = _character_tags(predicted, _with_modality)
-    rows = []
+    sides = [_outer_entities(each, _with_modality) for each in (gold, predicted)]
+    lines: list[str] = []
     for start, line in _lines(gold):
         kept = [start + index for index, character in enumerate(line) if not character.isspace()]
-        rows.append("%\n")
-        for offset, one, other in zip(
-            kept, _picked(expected, kept), _picked(found, kept), strict=True
-        ):
-            character = line[offset - start]
-            rows.append(f"{character}\t{one}\t{character}\t{other}\n")
-    return "".join(rows), gold_nested + nested
+        characters = [line[offset - start] for offset in kept]
+        expected, found = (iob2_tags(_within(x, start, start + len(line)), kept) for x in sides)
+        lines += "%", *sentence_lines([characters, expected, characters, found])[:-1]
+    nested = len(gold.entities) + len(predicted.entities) - sum(map(len, sides))
+    return "".join(f"{line}\n" for line in lines), nested
 
 
-def _picked(tags: list[str], offsets: list[int]) -> Iterator[str]:
-    """The tags at these offsets, with a B- where an entity started on one left out."""
-    previous = None
-    for offset in offsets:
-        tag = tags[offset]
-        goes_on = previous is not None and all(t == tag for t in tags[previous + 1 : offset])
-        yield tag if goes_on or tag == "O" else f"B{tag[1:]}"
-        previous = offset
+def _within(entities: list[Entity], start: int, end: int) -> list[Entity]:
+    first = bisect_right(entities, start, key=attrgetter("end"))
+    return entities[first : bisect_left(entities, end, key=attrgetter("start"))]
 
 
 def _with_modality(label: str) -> str:
     return " ".join(label.replace("_", " mod=", 1).split())
 
 
-def _character_tags(article: Document, spell: Callable[[str], str]) -> tuple[list[str], int]:
-    """A tag for each character, and the number of entities that lie inside another."""
-    tags, nested = ["O"] * len(article.text or ""), 0
-    for entity in article.entities:  # An outer one comes before those inside it.
-        if tags[entity.start] != "O":
-            nested += 1
-            continue
-        name = spell(entity.label)
-        tags[entity.start : entity.end] = [f"I-{name}"] * (entity.end - entity.start)
-        tags[entity.start] = f"B-{name}"
-    return tags, nested
+def _outer_entities(article: Document, spell: Callable[[str], str]) -> list[Entity]:
+    return [Entity(each.start, each.end, spell(each.label)) for each in outermost(article.entities)]
 
 
 def _lines(article: Document) -> Iterator[tuple[int, str]]:

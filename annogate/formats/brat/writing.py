@@ -13,6 +13,7 @@ from annogate.model import (
     SUBJECT,
     Annotation,
     Document,
+    Entity,
     Link,
 )
 
@@ -36,9 +37,7 @@ def standoff_lines(document: Document) -> Iterator[str]:
     ids: dict[Annotation, str] = {}
     for number, entity in enumerate(entity_layers(document)[ENTITIES], 1):
         ids.setdefault(entity, f"T{number}")
-        offsets = ";".join(f"{start} {end}" for start, end in entity.spans)
-        quote = entity.covered(document.text or "").replace("\r", " ").replace("\n", " ")
-        yield f"T{number}\t{_word(entity.label)} {offsets}\t{quote}"
+        yield entity_line(number, entity, document.text or "")
     counts: Counter[str] = Counter()
     waiting = [each for layer in _LETTERS for each in document.links.get(layer, ())]
     # A link may refer to one that is listed after it.
@@ -52,6 +51,12 @@ def standoff_lines(document: Document) -> Iterator[str]:
             name = f"{_LETTERS[link.layer]}{counts[link.layer]}"
             ids.setdefault(link, name)
             yield _link_line(link, name, [ids[each] for each in link.targets])
+
+
+def entity_line(number: int, entity: Entity, text: str) -> str:
+    offsets = ";".join(f"{start} {end}" for start, end in entity.spans)
+    quote = entity.covered(text).replace("\r", " ").replace("\n", " ")
+    return f"T{number}\t{_word(entity.label)} {offsets}\t{quote}"
 
 
 def _link_line(link: Link, name: str, targets: list[str]) -> str:

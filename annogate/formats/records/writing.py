@@ -14,14 +14,14 @@ class RecordWriter(Writer):
     suffix = ".jsonl"
 
     def files(self, documents: Iterable[Document], stem: str) -> Iterator[tuple[str, str]]:
-        records = (record for each in documents for record in _records(each))
+        records = (record for each in documents for record in records_of(each))
         yield stem + self.suffix, "".join(json.dumps(x, ensure_ascii=False) + "\n" for x in records)
 
 
 WRITER = RecordWriter
 
 
-def _records(document: Document) -> Iterator[dict[str, Any]]:
+def records_of(document: Document) -> Iterator[dict[str, Any]]:
     """One for a text, or one for each sentence of a file of tokens."""
     text = document.text or ""
     layers = {k: [x for x in own if not x.fragments] for k, own in entity_layers(document).items()}
