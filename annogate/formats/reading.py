@@ -67,7 +67,16 @@ class Side:
 class Reading:
     """One file being read. Trouble with it is reported here, and gives None instead of data."""
 
-    __slots__ = ("baseline", "is_absent", "path", "settings", "side", "summary", "template")
+    __slots__ = (
+        "_peeked",
+        "baseline",
+        "is_absent",
+        "path",
+        "settings",
+        "side",
+        "summary",
+        "template",
+    )
 
     def __init__(
         self,
@@ -87,6 +96,7 @@ class Reading:
         """For system output: the gold file, already read, whose companions it may borrow."""
         self.is_absent = False
         """`data` has found no such file."""
+        self._peeked: bytes | None = None
 
     def companion(self, path: str) -> "Reading":
         self.side.consulted.add(path)
@@ -130,6 +140,9 @@ class Reading:
 
     def data(self) -> bytes | None:
         """The file's bytes. A file that does not exist gives None and no finding."""
+        if (data := self._peeked) is not None:
+            self._peeked = None
+            return data
         try:
             data = read_content(self.side.source, self.path)
         except Unreadable as error:
@@ -170,11 +183,23 @@ class Reading:
 
     def open(self) -> BinaryIO | None:
         """As `data`, for a file that need not fit in memory."""
+        if self._peeked is not None:
+            return io.BytesIO(self.data() or b"")
         try:
             return open_content(self.side.source, self.path)
         except Unreadable as error:
             self._lose_all(error)
             return None
+
+    def peek(self) -> BinaryIO | None:
+        """As `open`, but it reports nothing. A file that was read whole is kept for the reading."""
+        try:
+            stream = open_content(self.side.source, self.path)
+        except Unreadable:
+            return None
+        if isinstance(stream, io.BytesIO):
+            self._peeked = stream.getvalue()
+        return stream
 
     def lines(self) -> Iterator[str]:
         """As `text`, a line at a time, in constant memory. A bad line is given as a blank one."""

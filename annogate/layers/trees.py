@@ -29,15 +29,14 @@ from annogate.mode import Mode
 from annogate.model import Annotation, Document, Entity, Place, Tree
 from annogate.text.align import align
 from annogate.text.differences import first_difference
-from annogate.text.sentences import line_spans, pair_equal, pair_similar
+from annogate.text.sentences import lines_in, pair_equal, pair_similar, spans_of_lines
 
 
 class _Treebank:
     def __init__(self, document: Document) -> None:
-        text = document.text or ""
         self.document = document
-        self.spans = line_spans(text)
-        self.sentences = [text[start:end] for start, end in self.spans]
+        self.sentences = lines_in(document.text or "")
+        self.spans = spans_of_lines(self.sentences)
         entities = document.entities
         starts = [each.start for each in entities]
         firsts = [bisect_left(starts, start) for start, _ in self.spans]

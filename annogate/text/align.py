@@ -15,10 +15,12 @@ from msgspec import Struct
 from annogate.model import Document, PackedEntities, Span, starts_of
 from annogate.text.sentences import (
     differ_only_in_spacing,
+    lines_in,
     pair_equal,
     pair_similar,
     repeated_items,
     sentence_spans,
+    spans_of_lines,
     squeezed,
 )
 from annogate.text.words import Block, Differ
@@ -120,8 +122,12 @@ class _Text(Struct):
     @classmethod
     def of(cls, document: Document) -> "_Text":
         text = document.text or ""
-        spans = sentence_spans(text, document.segmented)
-        sentences = [text[start:end] for start, end in spans]
+        if document.segmented:
+            sentences = lines_in(text)
+            spans = spans_of_lines(sentences)
+        else:
+            spans = sentence_spans(text, segmented=False)
+            sentences = [text[start:end] for start, end in spans]
         return cls(document, text, spans, [start for start, _ in spans], sentences)
 
     def sentence_at(self, offset: int) -> int:

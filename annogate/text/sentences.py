@@ -55,7 +55,15 @@ def differ_only_in_spacing(one: str, other: str) -> bool:
 
 def line_spans(text: str) -> list[Span]:
     """The sentences or rows of a segmented text."""
-    lengths = list(map(len, text.removesuffix("\n").split("\n"))) if text else []
+    return spans_of_lines(lines_in(text))
+
+
+def lines_in(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def spans_of_lines(lines: Iterable[str]) -> list[Span]:
+    lengths = list(map(len, lines))
     ends = list(accumulate([length + 1 for length in lengths], initial=-1))[1:]
     return list(zip(map(sub, ends, lengths), ends, strict=True))
 
@@ -100,7 +108,7 @@ def _first_and_last(
     items: Sequence[Hashable], taken: Container[int]
 ) -> tuple[dict[Hashable, int], dict[Hashable, int]]:
     indices = [n for n, item in enumerate(items) if item is not None and n not in taken]
-    free = [items[index] for index in indices]
+    free = items if len(indices) == len(items) else [items[index] for index in indices]
     last = dict(zip(free, indices, strict=True))
     if len(last) == len(free):
         return last, last
