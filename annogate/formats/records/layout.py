@@ -3,12 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TypeAlias
 
 from annogate import limits
 
 Steps: TypeAlias = Sequence[str | int]
 """The keys and indices that lead from a record to a value in it."""
+_Member: TypeAlias = tuple[str | int, int]
+"""A key or an index, with the offset of its value."""
 
 # A string ends with its line at the latest, so that a lost quote spoils no other line.
 _TOKEN = r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]'
@@ -105,7 +108,8 @@ class Outline:
         self._source = source
         self._line = line
         self._line_starts = [1 - column, *(found.end() for found in re.finditer("\n", source))]
-        self._children: dict[int, dict[str | int, int]] = {}
+        self._children: dict[int, tuple[dict[str | int, int], Iterator[_Member]]] = {}
+        """By a container's offset: the members that were found, and those still to scan."""
         # Unlike msgspec, the standard decoder tells where a value ends.
         self._scan = json.JSONDecoder(parse_int=str).raw_decode
 
@@ -113,15 +117,22 @@ class Outline:
         """The line and column of a value or, if it is absent, of the nearest one around it."""
         offset = len(self._source) - len(self._source.lstrip())
         for step in steps:
-            if offset not in self._children:
-                self._children[offset] = dict(self._members(offset))
-            if step not in self._children[offset]:
+            if (inner := self._member(offset, step)) is None:
                 break
-            offset = self._children[offset][step]
+            offset = inner
         index = bisect_right(self._line_starts, offset) - 1
         return self._line + index, offset - self._line_starts[index] + 1
 
-    def _members(self, start: int) -> Iterator[tuple[str | int, int]]:
+    def _member(self, start: int, step: str | int) -> int | None:
+        """A list is scanned no further than the item. In an object, a later key may be the same."""
+        if start not in self._children:
+            self._children[start] = {}, self._members(start)
+        found, rest = self._children[start]
+        if step not in found:
+            found.update(islice(rest, step + 1 - len(found)) if isinstance(step, int) else rest)
+        return found.get(step)
+
+    def _members(self, start: int) -> Iterator[_Member]:
         source, gap = self._source, re.compile(r"[\s,:]*")
         if source[start] not in "[{":
             return

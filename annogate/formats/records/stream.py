@@ -9,7 +9,7 @@ from msgspec.json import Decoder
 from annogate import limits
 from annogate.formats import faults
 from annogate.formats.failures import Failures
-from annogate.formats.reading import Reading, Side
+from annogate.formats.reading import Reading
 from annogate.formats.records.layout import Cursor, extents, is_too_deep
 from annogate.formats.records.record import WHOLE, Record
 from annogate.formats.summary import checksum
@@ -38,8 +38,7 @@ def records(reading: Reading) -> Iterator[Record]:
 
 def is_array(reading: Reading) -> bool:
     """An array is read whole, since tools export one as a single line of any length."""
-    quiet = Reading(Side(reading.side.source, reading.settings), reading.path)
-    stream = quiet.open()
+    stream = reading.peek()
     if stream is None:
         return False  # Reading its lines says why.
     with stream:
