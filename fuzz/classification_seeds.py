@@ -8,6 +8,8 @@ LINES = [
     "go to Port Elsin\tO O B-city I-city\nis it cold\tO O O\n",
     "go to Varn EOS\tO O B-city travel\nis it cold here EOS\tO O O O weather\n",
     "go/O to/O Varn/B-city\nis/O it/O cold/O\n",
+    "The/DT ferry/NN is/VBZ late/JJ\n",
+    "The DET\nferry NOUN\nis AUX\nlate ADJ\n\nGo VERB\n",
     "Go to Varn####Go=O to=O Varn=T-POS####Go=S to=O Varn=O\n",
 ]
 

@@ -24,7 +24,7 @@ from annogate.sources import MissingContent, Source, Unreadable
 from annogate.splits import split_by_name
 
 _NEIGHBOURS_ASKED = 5
-_LABELS = re.compile(r"(?i)(?<![a-z])(labels?|tags|annotations?)(?![a-z])")
+_LABELS = re.compile(r"(?i)(?<![a-z])(?<!no[_-])(labels?|tags|annotations?)(?![a-z])")
 
 
 class File(Struct, frozen=True, gc=False):
@@ -310,6 +310,7 @@ class Lister:
                     or any(inner in each.own_suffixes for each in self._formats)
                 )
                 is_in_corpus = not self._discovering or folder_of(path) in folders
+                is_alike = is_alike and not found.is_plain
                 may_hold = is_alike or wraps_data or _may_be_data(path, found, is_in_corpus)
                 listing.unread.append(UnreadFile(path, _cause(found), may_hold, not found.is_text))
         self._account_for_bulk(listing)
@@ -351,7 +352,8 @@ def _may_be_data(path: str, found: Recognition, is_in_corpus: bool) -> bool:
     name = path.rpartition("/")[2]
     if not found.is_text:
         return bool(found.container) or (is_in_corpus and not name.startswith("."))
-    if (found.likeness == Likeness.PLAUSIBLE or found.is_long) and split_by_name(name):
+    is_unknown = found.likeness == Likeness.PLAUSIBLE or found.is_long
+    if is_unknown and not found.is_plain and split_by_name(name):
         return True
     return bool(_LABELS.search(name) and split_by_name(path))
 

@@ -1,6 +1,7 @@
 """Files that are plainly not annotations, and those that may be but that no reader takes."""
 
 import re
+from collections import Counter
 
 from annogate.paths import split_suffix
 
@@ -26,6 +27,9 @@ _SPLIT_IN_A_LANGUAGE = re.compile(r"(train|dev|valid|test)\w*\.(cs|mk|pl|pt|so|t
 _AMBIGUOUS = re.compile(
     r"(?i).*\.(cs|mk|pl|pt|so|ts|in|log|model|vocab)|(changes|notice|authors|citation)\b.*"
 )
+_MARKED_LINE = r"[\t\[\]{}<>|=/_]|^-?\d\d?(?:\s|$)"
+_MANY_WORDS = 300
+"""More than there are labels in any corpus."""
 _RESOURCE = r"(?i)vocab|merges|tokenizer|embed|glove|vectors?|lexicon|dict|gazett|stop_?words"
 
 _REPORT = re.compile(
@@ -76,6 +80,19 @@ def is_named_as_resource(path: str) -> bool:
     return bool(re.search(_RESOURCE, path))
 
 
+def is_plain_text(head: str) -> bool:
+    """Whether each line is a word or a sentence, with no columns, markup or labels."""
+    lines = [line.strip() for line in head.split("\n") if line.strip()]
+    marked = sum(re.search(_MARKED_LINE, line) is not None for line in lines)
+    if 5 * marked >= len(lines) or len(set(lines)) < min(len(lines) / 2, _MANY_WORDS):
+        return False
+    for mark in " ,;":
+        count, rows = Counter(line.count(mark) for line in lines).most_common(1)[0]
+        if count and 10 * rows > 9 * len(lines):
+            return False
+    return True
+
+
 def is_report(head: bytes) -> bool:
     """Whether annogate wrote the file."""
     return bool(_REPORT.match(head.decode("utf-8-sig", "replace")))
@@ -85,7 +102,7 @@ def container(path: str, head: bytes) -> str | None:
     """What a file is, if annotations could be inside it where annogate does not look."""
     if split_suffix(path)[1] in (".xlsx", ".xls", ".ods"):
         return "it is a spreadsheet"
-    if head[_TAR_MARK] == b"ustar" or split_suffix(path)[1] == ".tgz":
+    if head[_TAR_MARK] == b"ustar" or split_suffix(path)[1] in (".tar", ".tgz"):
         return "it is a tar archive"
     for root, name in _STANDOFF_XML.items():
         if re.search(root, head[:1000]):

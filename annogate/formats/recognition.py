@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annogate.formats import Format, Likeness, not_data
 from annogate.formats.compression import inner_path, read_content
@@ -26,8 +26,10 @@ class Recognition(Struct, frozen=True):
     container: str | None = None
     """What it is, if it is an archive or the like."""
     is_binary: bool = False
+    is_plain: bool = False
+    """It has words or sentences, and nothing that could be their annotations."""
     is_long: bool = False
-    """It is in no format, and longer than a note or a list of settings."""
+    """It is more than a note or a list of settings. Like `is_plain`, told only where in doubt."""
 
     @property
     def is_text(self) -> bool:
@@ -58,7 +60,10 @@ def recognise(source: Source, path: str, settings: ReadingSettings) -> Recogniti
         found = _under_another_suffix(suffix, head, usual, settings) or found
     if found.likeness != Likeness.CERTAIN and owners:
         return Recognition(owners[0].name, Likeness.CERTAIN)
-    return found if found.format else Recognition(is_long=len(head) == _HEAD_BYTES)
+    if found.likeness in (Likeness.CERTAIN, Likeness.DAMAGED):
+        return found
+    is_plain = not_data.is_plain_text(head.decode(settings.encoding, "replace"))
+    return structs.replace(found, is_plain=is_plain, is_long=len(head) == _HEAD_BYTES)
 
 
 def _under_another_suffix(

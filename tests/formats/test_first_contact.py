@@ -33,6 +33,11 @@ def table(header, row, count=30):
             "the ferry is late {n},{c},{odd}",
             {"labels": "label", "labels:votes": "votes"},
         ),
+        (
+            "text,option1,label_gold,label_1",
+            "the ferry is late {n},{c},{c},{c}",
+            {"labels": "label_gold", "labels:label_1": "label_1"},
+        ),
         ("text,language", "the ferry is late {n},{c}", {"labels": "language"}),
         ("text,bias_type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "bias_type"}),
         ("", "the ferry is late {n}\t3", {"labels": "2"}),
@@ -114,3 +119,11 @@ def test_where_most_rows_fail_the_others_draw_no_errors():
 def test_a_small_file_that_is_read_does_not_hide_a_large_one_that_is_not(name, is_named):
     files = {"sample.conll": CONLL, name: "<<the ferry>> is late {{again}}\n" * 4000}
     assert found(lint_files(files)) == ([f"{name} unread-file"] if is_named else [])
+
+
+@pytest.mark.parametrize("line", ["word{n}\n", "The {very}late ferry {n} came in.\n"])
+def test_a_split_of_bare_words_or_sentences_draws_no_warning(line):
+    bare = "".join(line.format(n=n, very="very " * (n % 3)) for n in range(5000))
+    outcome = lint_files({"train.tsv": "Ana\tB-PER\nran\tO\n\n" * 20_000, "test.tsv": bare})
+    assert [each.path for each in outcome.unread] == ["test.tsv"]
+    assert "test.tsv unread-file" not in found(outcome)

@@ -130,6 +130,25 @@ def test_other_files_are_not_taken_for_it(files):
     assert {each.format for each in outcome.read} == {"conll"}
 
 
+@pytest.mark.parametrize(
+    "gold",
+    [
+        "The/DT night/NN ferry/NN is/VBZ late/JJ\n",
+        "The_DT night_NN ferry_NN is_VBZ late_JJ\n",
+        "The DT\nnight NN\nferry NN\nis VBZ\nlate JJ\n\n",
+        "The\tDET\r\nnight\tNOUN\r\nferry\tNOUN\r\nis\tAUX\r\nlate\tJJ\r\n\r\n",
+    ],
+)
+def test_each_part_of_speech_counts_by_itself(gold):
+    files = {"gold/d.conll": gold, "system/d.conll": gold.replace("JJ", "RB")}
+    outcome = score_files(files)
+    assert (counts(outcome), found(outcome)) == ((4, 1, 1), [])
+
+
+def test_a_word_with_no_part_of_speech():
+    assert read({"d.txt": "The DT\nferry NN\nis\nso RB\nlate JJ\n\n"})[1] == ["d.txt:3 syntax"]
+
+
 def test_a_text_that_moves_to_another_class_has_changed_its_label(here):
     base = {"c/r.pos": lines(TEXTS[:20]), "c/r.neg": lines(TEXTS[20:])}
     branch(here, base, {"c/r.pos": lines(TEXTS[:19]), "c/r.neg": lines(TEXTS[19:])})

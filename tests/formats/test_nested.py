@@ -17,6 +17,7 @@ SPAN = {"start": 10, "end": 20, "label": "city"}
 SPANS = {
     "pieces": [PIECES],
     "pieces in an intent's file": {"id": "7", "says": [PIECES], "replies": [{"speech": "Yes"}]},
+    "by intent": {"language": "en", "intents": {"book": {"utterances": [PIECES]}}},
     "by label and quote": [{"text": TEXT, "label": {"city": {"Port Elsin": [[10, 19]]}}}],
     "by label": [{"text": TEXT, "slots": {"city": CITY}}],
     "by word": {

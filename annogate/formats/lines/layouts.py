@@ -8,12 +8,14 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from annogate.formats import Likeness
+from annogate.formats.lines import parts_of_speech
+from annogate.formats.settings import ReadingSettings
 
 Example: TypeAlias = dict[str, str | list[str]]
 """A `text` with its `labels`, or `tokens` with their tags."""
 Layout: TypeAlias = Callable[[str], Example | None]
 
-TAGS = "ner_tags"
+TAGS = "tags"
 
 _SAMPLE_LINES = 60
 _LEAST_SHARE = 0.9
@@ -83,7 +85,15 @@ def tagged_words(line: str, mark: str) -> Example | None:
         field = f"tags_{len(found)}" if found else TAGS
         found.setdefault("tokens", [token for token, _, _ in parts])
         found[field] = ["O" if tag == "o" else tag for _, _, tag in parts]
+    if found:
+        found[TAGS] = found.pop(TAGS)  # The last field of tags is read as the main one.
     return found or None
+
+
+def words_with_parts(line: str, mark: str) -> Example | None:
+    """`Ana/NNP ran/VBD`"""
+    found = tagged_words(line, mark)
+    return found and {**found, TAGS: parts_of_speech.as_spans(found[TAGS])}
 
 
 def layout_of(sample: Sequence[str]) -> Layout | None:
@@ -94,14 +104,21 @@ def layout_of(sample: Sequence[str]) -> Layout | None:
         layouts += [tags_and_intent, tags_after_tab]
     for mark in sorted(set(re.findall(r"\S([/=_|])[Oo](?!\S)", text))):
         layouts.append(partial(tagged_words, mark=mark))
+    for mark in sorted(set(re.findall(r"\S([/_])(?:NN|NOUN)(?!\S)", text))):
+        if parts_of_speech.are_parts_of_speech([w.rpartition(mark)[2] for w in text.split()]):
+            layouts.append(partial(words_with_parts, mark=mark))
     layouts.append(leading_class)
     return next((e for e in layouts if 2 * sum(map(bool, map(e, sample))) > len(sample)), None)
 
 
-def likeness(head: str, *, is_named: bool) -> Likeness:
+def likeness(head: str, settings: ReadingSettings, *, is_named: bool) -> Likeness:
     sample = sample_of(head)
     layout = layout_of(sample)
     if layout is None:
+        # With the io scheme, such a file is asked for as CoNLL.
+        has_sentences = settings.scheme != "io" and re.search(r"\n[ \t\r]*\n", head)
+        if has_sentences and parts_of_speech.has_word_on_each_line(sample):
+            return Likeness.CERTAIN
         if is_named and not sample:
             return Likeness.DAMAGED
         return Likeness.PLAUSIBLE if is_named and are_short(sample) else Likeness.NO
@@ -138,7 +155,9 @@ def _sort_texts(examples: Sequence[Example]) -> bool:
 
 
 def _tag_words(examples: Sequence[Example]) -> bool:
-    """Most lines have several tokens and as many tags, of which O is the commonest."""
+    """Most lines have several tokens and as many tags. O is the commonest, if there is one."""
     whole = sum(len(each["tokens"]) == len(each[TAGS]) > 2 for each in examples)
     tags = Counter(tag for each in examples for tag in each[TAGS])
-    return 2 * whole > len(examples) and tags.most_common(1)[0][0] == "O"
+    return 2 * whole > len(examples) and (
+        tags.most_common(1)[0][0] == "O" or all(tag.startswith("S-") for tag in tags)
+    )

@@ -7,6 +7,7 @@ from functools import partial
 from annogate.formats.converted import convert
 from annogate.formats.failures import Failures
 from annogate.formats.faults import syntax
+from annogate.formats.lines import parts_of_speech
 from annogate.formats.lines.files import class_of, group_of, holds_tags
 from annogate.formats.lines.layouts import (
     TAGS,
@@ -46,6 +47,8 @@ def read(reading: Reading) -> Iterator[Document]:
     examples: Sequence[Example | None]
     if not paths and (layout := layout_of(sample)):
         examples = _parsed(lines, layout, failures)
+    elif not paths and parts_of_speech.has_word_on_each_line(sample):
+        examples = _by_sentence(lines, failures)
     elif _are_aligned(reading, lines, columns):
         examples = _joined(lines, *columns.values(), has_tags=holds_tags(sample))
     else:
@@ -79,6 +82,19 @@ def _parsed(lines: list[str], layout: Layout, failures: Failures) -> list[Exampl
         if line and example is None:
             hint = "Give it its labels or tags, or join it to the line above."
             failures.lose(line, syntax("the line is not laid out like the others", hint), number)
+    return examples
+
+
+def _by_sentence(lines: list[str], failures: Failures) -> list[Example | None]:
+    examples: list[Example | None] = [None] * len(lines)
+    for first, rows in parts_of_speech.sentences(lines).items():
+        for number, row in enumerate(rows, first + 1):
+            if len(row) < 2:
+                fault = syntax("the row has no word, or no tag", "Add it, or delete the row.")
+                failures.lose(row[0], fault, number)
+        if whole := [row for row in rows if len(row) == 2]:
+            words, tags = zip(*whole, strict=True)
+            examples[first] = {"tokens": list(words), TAGS: parts_of_speech.as_spans(tags)}
     return examples
 
 

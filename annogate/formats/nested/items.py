@@ -23,9 +23,13 @@ def items_in(value: Any) -> Iterator[tuple[Steps, Any]]:
     elif _has_articles(value):
         for number, article in enumerate(value["data"]):
             yield from _paragraphs(article, ("data", number))
+    elif _has_utterances(value):
+        for name, intent in value["intents"].items():
+            for number, item in enumerate(intent["utterances"]):
+                yield ("intents", name, "utterances", number), _with({"intent": name}, item)
     elif is_keyed_by_id(value):
         for key, item in value.items():
-            yield (key,), {"id": key, **item} if isinstance(item, dict) else item
+            yield (key,), _with({"id": key}, item)
     elif keys := _keys_of_lists(value):
         are_telling = all(isinstance(each, list) for each in value.values())
         for key in keys:
@@ -38,6 +42,18 @@ def items_in(value: Any) -> Iterator[tuple[Steps, Any]]:
 def is_keyed_by_id(value: Fields) -> bool:
     objects = sum(isinstance(each, dict) for each in value.values())
     return objects > 1 and 2 * objects > len(value) and _OWN_PARTS.isdisjoint(value)
+
+
+def _with(fields: Fields, item: Any) -> Any:
+    return {**fields, **item} if isinstance(item, dict) else item
+
+
+def _has_utterances(value: Fields) -> bool:
+    intents = value.get("intents")
+    return isinstance(intents, dict) and all(
+        isinstance(each, dict) and isinstance(each.get("utterances"), list)
+        for each in intents.values() or [None]
+    )
 
 
 def _has_articles(value: Fields) -> bool:
@@ -53,8 +69,7 @@ def _paragraphs(article: Any, steps: Steps) -> Iterator[tuple[Steps, Any]]:
         return
     about = {f"article.{key}": each for key, each in article.items() if key != "paragraphs"}
     for number, paragraph in enumerate(article["paragraphs"]):
-        found = {**about, **paragraph} if isinstance(paragraph, dict) else paragraph
-        yield (*steps, "paragraphs", number), found
+        yield (*steps, "paragraphs", number), _with(about, paragraph)
 
 
 def _keys_of_lists(value: Fields) -> list[str]:

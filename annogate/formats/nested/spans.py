@@ -13,7 +13,7 @@ from annogate.formats.records import names
 SPANS = "entities"
 _KEYED_FIELDS = ("label", "labels", SPANS, "slots")
 _PIECES = "data"
-_PIECE_LABELS = ("entity", "slot_name", "alias", "label")
+_PIECE_LABELS = ("slot_name", "entity", "alias", "label")
 _ANSWER = "answer"
 _WORD = r"\w+|[^\w\s]"
 

@@ -291,6 +291,9 @@ class Chooser:
             return last
         repeating = [index for index in free if index in self._label_like]
         named = [index for index in repeating if index in labelled]
+        golds = [index for index in named if is_named_gold(names[index])]
+        if golds and names[named[-1]][-1].isdigit() and not self._reading.side.is_output:
+            return golds[-1]  # The numbered ones are each annotator's.
         named = named or [index for index in repeating if names_a_grouping(names[index])]
         if is_free_text(cells) or is_measured(set(cells)) or names_the_text(names[last]):
             return max(named or repeating or [last])

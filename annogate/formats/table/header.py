@@ -23,6 +23,7 @@ LABEL_NAMES = PREDICTION_NAMES | {
 
 _ITEM_NAME = re.compile(
     r"(?:.*[_ ]|article|doc)?(?:id|text|sentence|tweet|review|utterance|premise|hypothesis)\d?|"
+    r"|question|(?:choice|option|ans|ending)_?\d"
 )
 _TEXT_NAME = re.compile(
     r"(?:.*[_ ])?(?:text|sentence|tweet|review|utterance|premise|hypothesis|question)[_ ]?\d?"
@@ -42,7 +43,9 @@ _GROUPING = re.compile(
 _ANSWER_NAME = re.compile(
     r"(?:.*[_ ])?(?:answer|output|response|result|guess|class|category|hat)s?"
 )
-_LABEL_NAME = re.compile(r"(?:.*[_ ])?(?:labels?|decision|verdict)|labels?[_ ]?\d+|predictions")
+_LABEL_NAME = re.compile(
+    r"(?:.*[_ ])?(?:labels?|decision|verdict)|labels?[_ ]?(?:\d+|gold|true)|predictions"
+)
 
 _USUAL_NAMES = LABEL_NAMES | {"id", "text", "sentence", "class", "case", "cluster"}
 _NAMES_OF_TEXTS = (
