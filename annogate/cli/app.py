@@ -85,26 +85,17 @@ def diff(context: typer.Context, **flags: Any) -> None:
     _run("diff", context.args[1:], flags | {"base_ref": revision})
 
 
-def agree(
-    annotators: Annotated[list[str], typer.Argument(help="A folder or a file for each.")],
-    merge_to: Annotated[
-        str | None,
-        typer.Option(
-            "--merge",
-            metavar="OUT",
-            help="Write what a majority annotated here, and list the disputes.",
-        ),
-    ] = None,
-    **flags: Any,
-) -> None:
-    """Measure the agreement between annotators.
+def agree(context: typer.Context, **flags: Any) -> None:
+    """Measure the agreement between annotators, each a folder or a file.
 
     \b
     annogate agree first second third --min-f1 0.8
     """
-    if merge_to is not None:
-        raise typer.Exit(agree_and_merge(annotators, merge_to, flags))
-    _run("agree", annotators, flags)
+    if not context.args:
+        context.fail("Missing argument 'ANNOTATORS'.")
+    if (out := flags.pop("merge", None)) is not None:
+        raise typer.Exit(agree_and_merge(context.args, out, flags))
+    _run("agree", context.args, flags)
 
 
 def stats(context: typer.Context, **flags: Any) -> None:
@@ -185,7 +176,7 @@ _COMMANDS: dict[Callable[..., None], tuple[list[str], tuple[str, ...]] | None] =
     score: (_flags_of("score"), (*REPORTS,)),
     diff: ([key for key in _flags_of("diff") if key != "base-ref"], ("json", "markdown", "html")),
     accept: (_flags_of("check"), ()),
-    agree: (_flags_of("agree"), (*REPORTS,)),
+    agree: (["merge", *_flags_of("agree")], (*REPORTS,)),
     stats: (stats_settings(), ("json", "markdown", "csv")),
     merge: (["path", *READING_KEYS], ()),
     convert: ([*READING_KEYS, "exclude"], ()),
@@ -201,6 +192,7 @@ _USAGE: dict[Callable[..., None], str] = {
     **dict.fromkeys((check, lint, stats, accept), "[PATHS]..."),
     score: "BASELINE [CANDIDATES]...",
     diff: "[REVISION] [PATHS]...",
+    agree: "ANNOTATORS...",
     merge: "[BASE OURS THEIRS]",
 }
 # With a default, `--help` is a plain switch too.

@@ -19,7 +19,10 @@ _RUNNING: dict[str, tuple[Any, str, str]] = {
     "jobs": (str | None, "Processes to use. Unset, as many as pay.", "N"),
     "no-cache": (bool, "Neither read nor write the cache.", ""),
 }
-_OF_ONE_COMMAND = {"path": (str | None, "The file that these are versions of.", "PATH")}
+_OF_ONE_COMMAND = {
+    "path": (str | None, "The file that these are versions of.", "PATH"),
+    "merge": (str | None, "Write what a majority annotated here, and list the disputes.", "OUT"),
+}
 
 
 class Command(TyperCommand):

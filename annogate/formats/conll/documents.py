@@ -279,28 +279,32 @@ class TagColumn:
         if not (chunks.bad_start.any() or chunks.bad_end.any()):
             return
         tags, scheme, log = self._vocabulary.tags, chunks.scheme, self._reading.side.log
+        names = [tag.name for tag in tags]
         is_foreign = [tag.letter not in scheme.letters for tag in tags]
         kept = self._reading.settings.repair == "conlleval"
         outcome = f"the entity is {'kept, as conlleval does' if kept else 'discarded'}"
         place = Place(self._reading.path, id=self._title)
 
-        @cache  # A model makes the same slips at the same common words.
-        def finding(step: int, code: int, before: int, word: str) -> Finding | None:
-            name = tags[code].name
+        @cache
+        def problem(step: int, code: int, before: int) -> str:
+            name = visible(names[code])
             if step != _AFTER_END and is_foreign[code]:
-                problem = f"{name} is not a tag"
-            elif step == _END:
-                problem = f"{name} cannot end a sentence"
-            elif before < 0:
-                problem = f"{name} cannot start a sentence"
-            else:
-                problem = f"{name} cannot follow {tags[before].name}"
-            fault = faults.bad_transition(visible(problem), scheme, word, name, outcome)
+                return f"{name} is not a tag"
+            if step == _END:
+                return f"{name} cannot end a sentence"
+            if before < 0:
+                return f"{name} cannot start a sentence"
+            return f"{name} cannot follow {visible(names[before])}"
+
+        @cache  # A model makes the same slips at the same common words.
+        def finding(problem: str, code: int, word: str) -> Finding | None:
+            fault = faults.bad_transition(problem, scheme, word, names[code], outcome)
             return log.finding(fault, place)
 
         at, steps = _bad_steps(tokens, codes, chunks, is_foreign)
         before = np.where(tokens.opens[at], -1, codes[at - 1])
-        found = map(finding, steps, codes[at].tolist(), before.tolist(), tokens.words(at))
+        own = codes[at].tolist()
+        found = map(finding, map(problem, steps, own, before.tolist()), own, tokens.words(at))
         log.findings += [
             structs.replace(each, line=line, document=name or "")
             for each, line, name in zip(found, tokens.lines(at), tokens.names(at), strict=True)
