@@ -86,11 +86,17 @@ def agree_and_merge(annotators: list[str], out: str, flags: dict[str, Any]) -> i
         if not outcome.agreement or any(each.severity == "error" for each in outcome.findings):
             return
         with invocation.project(writes=True) as (project, named):
-            kept, disputes = adjudicate(project, named, out)
-        outcome.agreement = structs.replace(outcome.agreement, disputes=disputes)
-        left_out = sum(not each.is_kept for each in disputes)
-        summary = f"Wrote {counted(kept, 'annotation')} to {out}, and left out {left_out:,} "
+            written = adjudicate(project, named, out)
+        outcome.agreement = structs.replace(outcome.agreement, disputes=written.disputes)
+        left_out = sum(not each.is_kept for each in written.disputes)
+        summary = (
+            f"Wrote {counted(written.kept, 'annotation')} to {out}, and left out {left_out:,} "
+        )
         summary += "that no majority has."
+        if written.errors:
+            summary += (
+                f" That leaves {counted(written.errors, 'error')} to settle: annogate lint {out}"
+            )
 
     code = invocation.run("agree", write_majority)
     print(visible(summary), file=invocation.stream)

@@ -4,6 +4,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
+
 from annogate.commands.output import require_vacant, save_file, save_folder
 from annogate.commands.score import ad_hoc_settings
 from annogate.corpus.listing import File, Lister
@@ -17,8 +19,16 @@ from annogate.paths import folder_of, is_within
 from annogate.sources import Source
 
 
-def adjudicate(project: Project, annotators: Sequence[str], out: str) -> tuple[int, list[Dispute]]:
-    """Gives the number of annotations written, and the disputes, those left out first."""
+class Adjudication(Struct):
+    kept: int
+    """How many annotations were written."""
+    disputes: list[Dispute]
+    """Those that were left out come first."""
+    errors: int
+    """How many the written files have."""
+
+
+def adjudicate(project: Project, annotators: Sequence[str], out: str) -> Adjudication:
     require_vacant(out)
     source, settings = project.source, ad_hoc_settings(project)
     are_files = all(map(source.is_file, annotators))
@@ -27,7 +37,7 @@ def adjudicate(project: Project, annotators: Sequence[str], out: str) -> tuple[i
         for file in Lister(source, settings).required([annotator]).files:
             by_name["" if are_files else file.name].setdefault(annotator, file)
     written: dict[str, bytes] = {}
-    kept, disputes = 0, list[Dispute]()
+    kept, errors, disputes = 0, 0, list[Dispute]()
     for files in by_name.values():
         first, host = next(iter(files.items()))
         sources = {name: _at_the_paths_of(host, file, source) for name, file in files.items()}
@@ -36,6 +46,7 @@ def adjudicate(project: Project, annotators: Sequence[str], out: str) -> tuple[i
         disputes += majority.disputes({name: file.path for name, file in files.items()})
         root = folder_of(first) if source.is_file(first) else first
         written |= {_inner(path, root, host): data for path, data in majority.contents().items()}
+        errors += majority.errors
     if source.is_folder(annotators[0]):
         hosts = (next(iter(files.values())) for files in by_name.values())
         written |= _companions(annotators[0], hosts, source)
@@ -43,12 +54,13 @@ def adjudicate(project: Project, annotators: Sequence[str], out: str) -> tuple[i
         save_file(out, *written.values())
     else:
         save_folder(out, written)
-    return kept, sorted(disputes, key=lambda each: each.is_kept)
+    return Adjudication(kept, sorted(disputes, key=lambda each: each.is_kept), errors)
 
 
 def _at_the_paths_of(host: File, file: File, source: Source) -> Source:
     """A source with the file in the host's place. If it has no text, it has the host's."""
-    if format_named(file.format).editor != format_named(host.format).editor:
+    editors = {format_named(each.format).editor or each.format for each in (file, host)}
+    if len(editors) > 1:
         raise CannotJudge(
             f"{host.path} and {file.path} are in different formats. Convert one with `annogate "
             "convert`."

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from itertools import chain
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
 
@@ -139,8 +139,15 @@ class Editor:
         """Give entities, by index, other offsets."""
         raise CannotEdit
 
-    def add(self, document: Document, layer: str, entities: Sequence[Entity]) -> Iterable[Edit]:
-        """Write new entities. A format that has a merger takes another file's through that."""
+    def add(
+        self, document: Document, layer: str, other: "Original", indices: Sequence[int]
+    ) -> Iterable[Edit]:
+        """Copy annotations, by index, from another annotator's version of the document. A format
+        that has a merger does this and `add_documents` through that."""
+        raise CannotEdit
+
+    def add_documents(self, last: Document, others: Sequence["Original"]) -> Iterable[Edit]:
+        """Copy other annotators' documents to after the file's last."""
         raise CannotEdit
 
     def drop(
@@ -149,8 +156,8 @@ class Editor:
         """Remove annotations, by index. What referred to one then refers to its heir, if any."""
         raise CannotEdit
 
-    def retag(self, document: Document, layer: str, entities: Sequence[Entity]) -> Iterable[Edit]:
-        """Write the tags or labels so that the layer has just these entities."""
+    def retag(self, document: Document, layer: str, entities: Sequence[Any]) -> Iterable[Edit]:
+        """Write the tags, labels or heads so that the layer has just these annotations."""
         raise CannotEdit
 
     def repair(self, rule: str) -> Iterable[Edit]:
@@ -160,6 +167,13 @@ class Editor:
     def is_in_doubt(self, documents: Sequence[Document]) -> bool:
         """Whether the file could as well be read another way. It then gets no unsafe fix."""
         return False
+
+
+class Original(NamedTuple):
+    """A document of another file, to copy from."""
+
+    editor: Editor
+    document: Document
 
 
 def editor_of(file_format: Format) -> type[Editor] | None:

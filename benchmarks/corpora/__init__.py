@@ -28,6 +28,7 @@ KINDS: dict[str, Callable[[Path, int], None]] = {
     "brat-tiny": awkward.tiny,
     "brat-chained": awkward.chained,
     "brat-piled": awkward.piled,
+    "brat-misquoted": awkward.misquoted,
     "brat-faulty": awkward.faulty,
     "pubannotation": pubannotation.write,
     "conll-entities": conll.entities,

@@ -17,6 +17,7 @@ from .documents import (
     sides,
     vocabulary,
 )
+from .files import write_lines
 
 OVERLAP_CONF = [
     *brat.ENTITY_TYPES,
@@ -48,6 +49,14 @@ def piled(folder: Path, size: int) -> None:
     """`size` spans (10,000 at most) that all overlap one another."""
     spans = [(first, stop) for first in range(100) for stop in range(101, 201)]
     _write_overlapping(folder, Random(0).sample(spans, size))
+
+
+def misquoted(folder: Path, size: int) -> None:
+    """`size` spans that each cover nearly all of one long text, with a quote that is wrong."""
+    text = " ".join(Random(0).choices(vocabulary(), k=10 * size))
+    spans = (f"T{n}\tX {n} {len(text) - n}\tnot in the text" for n in range(size))
+    write_lines(folder / "gold" / "d.txt", [text])
+    write_lines(folder / "gold" / "d.ann", spans)
 
 
 def faulty(folder: Path, size: int) -> None:

@@ -23,8 +23,11 @@ _SEPARATOR = "\x1f"
 
 
 def classes_in(record: Record, key: str) -> list[str]:
+    return classes_of(record.get(key, _CLASS))
+
+
+def classes_of(value: Any) -> list[str]:
     """One class, a list of them, or as spaCy's `cats`, a score for each."""
-    value = record.get(key, _CLASS)
     if isinstance(value, dict):
         return [name for name, score in value.items() if score >= _LIKELY]
     return list(filter(None, map(_cell, value if isinstance(value, list) else [value])))

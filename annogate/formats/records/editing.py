@@ -1,10 +1,13 @@
 """Rewriting JSON records in place: only the values that change are touched."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from annogate.formats.editing import CannotEdit, Edit, Editor, Move, entities_of
+from annogate.formats.records.class_values import respelt
 from annogate.formats.records.verbatim import (
     REFERENCE_KEYS,
     RELATION_ENDS,
@@ -16,7 +19,10 @@ from annogate.formats.records.verbatim import (
     roots,
     string_like,
 )
-from annogate.model import Document, Entity
+from annogate.model import LABELS, Document, Entity
+from annogate.text.sentences import line_spans
+
+_START = attrgetter("start")
 
 
 class RecordEditor(Editor):
@@ -38,6 +44,9 @@ class RecordEditor(Editor):
     def drop(
         self, document: Document, layer: str, heirs: Mapping[int, int | None]
     ) -> Iterator[Edit]:
+        if document.layer == LABELS:
+            yield from self._without_rows(document, heirs)
+            return
         dropped: set[Node] = set()
         names: defaultdict[Node, dict[object, Node]] = defaultdict(dict)
         for index, heir_index in heirs.items():
@@ -59,6 +68,70 @@ class RecordEditor(Editor):
             for reference in _references(home):
                 if heir_id := heir_ids.get(reference.value):
                     yield self._replace(reference, heir_id.source)
+
+    def retag(self, document: Document, layer: str, entities: Sequence[Entity]) -> Iterator[Edit]:
+        """For classes, of a record or of the records that are read as the rows of a table."""
+        wanted: defaultdict[int, list[str]] = defaultdict(list)
+        for each in entities:
+            wanted[each.start].append(each.label)
+        field = self.reading.summary.layers.get(layer, "")
+        is_table = document.layer == LABELS
+        for start, record in (
+            self._rows(document) if is_table else {0: self.record_of(document)}
+        ).items():
+            node = record.children.get(field)
+            if node is None or layer.partition(":")[0] != LABELS:
+                if wanted[start]:
+                    raise CannotEdit
+            elif (source := respelt(node, wanted[start], self.settings)) != node.source:
+                yield self._replace(node, source)
+
+    def record_of(self, document: Document) -> Node:
+        """Where records share a line, its text or its id tells which it is."""
+        file = self.file_text(self.path)
+        start, line = file.line(document.line)
+        first, last = (
+            bisect_left(self._records, at, key=_START) for at in (start, start + len(line))
+        )
+        found = self._records[first:last] if document.line else self._records
+        if len(found) > 1:
+            found = self._by_content.get(document.name or (document.text or "").strip(), [])
+        if len(found) != 1:
+            raise CannotEdit
+        return found[0]
+
+    @cached_property
+    def _records(self) -> list[Node]:
+        """They follow each other, or are in a list, which may have an envelope."""
+        if len(self._roots) != 1:
+            return self._roots
+        root, fields = self._roots[0], set(self.reading.summary.layers.values())
+        if not fields.isdisjoint(root.children):
+            return [root]
+        lists = [root] if isinstance(root.value, list) else root.items
+        return max((x.items for x in lists if isinstance(x.value, list)), key=len, default=[])
+
+    @cached_property
+    def _by_content(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for record in self._records:
+            values = map(record.get, self.reading.summary.text_fields)
+            for each in {" ".join(map(str, x)) if isinstance(x, list) else str(x) for x in values}:
+                found[each.strip()].append(record)
+        return found
+
+    def _rows(self, document: Document) -> dict[int, Node]:
+        """The records of a table, by where their lines start in its text."""
+        starts = [start for start, _ in line_spans(document.text or "")]
+        if len(starts) != len(self._records):
+            raise CannotEdit
+        return dict(zip(starts, self._records, strict=True))
+
+    def _without_rows(self, document: Document, heirs: Mapping[int, int | None]) -> Iterator[Edit]:
+        if any(heir is not None for heir in heirs.values()):
+            raise CannotEdit  # A row that is repeated may be meant to be.
+        rows = self._rows(document)
+        return self._removals(self._records, {rows[document.entities[n].start] for n in heirs})
 
     @cached_property
     def _roots(self) -> list[Node]:

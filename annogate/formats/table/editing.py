@@ -11,8 +11,6 @@ from annogate.formats.table.rows import Dialect
 from annogate.model import Document, Entity
 from annogate.paths import split_suffix
 
-_QUOTED = '"(?:[^"]++|"")*+"'
-
 
 class Cutter:
     """Cuts a table into rows and cells as they are written, quotes and all."""
@@ -23,8 +21,10 @@ class Cutter:
             text.removeprefix(BYTE_ORDER_MARK), settings.delimiter, is_csv=is_csv
         )
         self._delimiter, self._has_quoting = dialect.delimiter, dialect.has_quoting
+        self._quote = quote = dialect.quote
+        self._quoted = f"{quote}(?:[^{quote}]++|{quote}{quote})*+{quote}"
         mark = re.escape(self._delimiter)
-        in_quotes = rf" *{_QUOTED} *(?=[{mark}\r\n]|\Z)|" if self._has_quoting else ""
+        in_quotes = rf" *{self._quoted} *(?=[{mark}\r\n]|\Z)|" if self._has_quoting else ""
         cell = rf"(?:{in_quotes}[^{mark}\r\n]*+)"
         self.row = re.compile(rf"{cell}(?:{mark}{cell})*+(?:\r?\n|\r|\Z)")
         self._cell = re.compile(rf"{mark}({cell})")
@@ -37,17 +37,17 @@ class Cutter:
 
     def content(self, cell: str) -> str:
         """Without its quotes, but with its blanks, which offsets count."""
-        is_quoted = self._has_quoting and re.fullmatch(_QUOTED, cell.strip())
-        return cell.strip()[1:-1].replace('""', '"') if is_quoted else cell
+        is_quoted = self._has_quoting and re.fullmatch(self._quoted, cell.strip())
+        return cell.strip()[1:-1].replace(2 * self._quote, self._quote) if is_quoted else cell
 
     def value(self, cell: str) -> str:
         return self.content(cell).strip()
 
     def cell(self, value: str, model: str = "") -> str:
         """In quotes if it needs them, or if the cell that it replaces has them."""
-        needs_quotes = any(each in value for each in (self._delimiter, '"', "\n"))
+        needs_quotes = any(each in value for each in (self._delimiter, self._quote, "\n"))
         if self._has_quoting and (needs_quotes or self.content(model) != model):
-            return '"{}"'.format(value.replace('"', '""'))
+            return self._quote + value.replace(self._quote, 2 * self._quote) + self._quote
         return value
 
     def row_like(self, model: str, cells: Sequence[str]) -> str:

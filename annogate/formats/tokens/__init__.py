@@ -90,6 +90,7 @@ class Tokens(Format):
     title = "CoNLL"
     rule_modules = ("annogate.formats.conll.faults",)
     shared_suffixes = (".json", ".jsonl", ".ndjson")
+    editor = "annogate.formats.tokens.editing"
     merger = "annogate.formats.records.merging"
     is_streamed = True
 

@@ -84,6 +84,7 @@ class InlineXml(Format):
     title = "XML"
     rule_modules = ("annogate.formats.xml.faults",)
     shared_suffixes = (".xml", ".tml")
+    editor = "annogate.formats.xml.editing"
 
     def likeness(self, head: str, settings: ReadingSettings) -> Likeness:
         return likeness(head, settings)
