@@ -104,7 +104,7 @@ def container(path: str, head: bytes) -> str | None:
         return "it is a spreadsheet"
     if head[_TAR_MARK] == b"ustar" or split_suffix(path)[1] in (".tar", ".tgz"):
         return "it is a tar archive"
-    for root, name in _STANDOFF_XML.items():
+    for root, name in _STANDOFF_XML.items() if b"<" in head[:1000] else ():
         if re.search(root, head[:1000]):
             return f"it is {name}"
     return next((cause for mark, cause in _SEALED.items() if head.startswith(mark)), None)

@@ -10,7 +10,13 @@ from annogate.model import Document
 
 # Ordinary records have none of these, and so are not parsed to be told.
 _OPENING = r'\s*(?:\{\s*"[^"]*"\s*:\s*(?:\[\s*[\[{]|\{)|\[\s*\[\s*"[^\n]*?"\s*,\s*["\d])'
-_FIELD = r'"(?:(?:labels?|entities|slots)"\s*:\s*\{|data"\s*:\s*\[|qas"|stop")'
+# One search for each is quicker than one for all, which would stop at every quote.
+_FIELDS = (
+    *(rf'{key}"\s*:\s*\{{' for key in ("labels?", "entities", "slots")),
+    r'data"\s*:\s*\[',
+    'qas"',
+    'stop"',
+)
 
 
 class Nested(Format):
@@ -24,7 +30,7 @@ class Nested(Format):
 
         if not opens_as_json(head):
             return Likeness.NO
-        if re.match(_OPENING, head) or re.search(_FIELD, head):
+        if re.match(_OPENING, head) or any(re.search(each, head) for each in _FIELDS):
             from annogate.formats.nested.likeness import is_nested
 
             if is_nested(head):
