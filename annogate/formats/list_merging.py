@@ -16,6 +16,7 @@ _Other = TypeVar("_Other")
 _SENTENCE_END = re.compile(r"\n(?:[ \t\r]*\n)+")
 
 Key = Callable[[str], Hashable | None]
+_Likeness = tuple[Callable[[_Value], str | None], Callable[[_Value, _Value], bool]]
 
 
 class Run(str):
@@ -67,8 +68,16 @@ class ListMerger:
         """One unit, merged. None leaves it out."""
         raise NotImplementedError
 
+    def may_be_edit(self, old: str, new: str) -> bool:
+        """Whether two units with like texts are to pair."""
+        return True
+
+    def places(self, units: Three[Sequence[str]]) -> list[Places]:
+        likeness = self.text, self.may_be_edit
+        return line_up(units, self.keys(), self.addition_keys(), likeness)
+
     def lined_up(self, units: Three[Sequence[str]]) -> list[Three[str | None]]:
-        return [at(units, x) for x in line_up(units, self.keys(), self.addition_keys(), self.text)]
+        return [at(units, each) for each in self.places(units)]
 
     def merge(self, units: Three[Sequence[str]]) -> list[str]:
         found = ((versions, self.unit(versions)) for versions in self.lined_up(units))
@@ -131,14 +140,14 @@ def line_up(
     lists: Three[Sequence[_Value]],
     keys: Sequence[Callable[[_Value], Hashable | None]],
     addition_keys: Sequence[Callable[[_Value], Hashable | None]],
-    text_of: Callable[[_Value], str | None] | None = None,
+    likeness: _Likeness[_Value] | None = None,
 ) -> list[Places]:
     """Pair the sentences, rows or records of three lists, and put them in the merged order.
 
     Those that are equal pair first, then by each key in turn, then by the likeness of their texts.
     What the two sides added pairs by `addition_keys`.
     """
-    ours, theirs = (_paired(lists.base, side, keys, text_of) for side in lists[1:])
+    ours, theirs = (_paired(lists.base, side, keys, likeness) for side in lists[1:])
     in_ours, in_theirs = ({old: new for new, old in each.items()} for each in (ours, theirs))
     places = [Places(n, in_ours.get(n), in_theirs.get(n)) for n in range(len(lists.base))]
     own = [n for n in range(len(lists.ours)) if n not in ours]
@@ -154,7 +163,7 @@ def _paired(
     old: Sequence[_Value],
     new: Sequence[_Value],
     keys: Sequence[Callable[[_Value], Hashable | None]],
-    text_of: Callable[[_Value], str | None] | None = None,
+    likeness: _Likeness[_Value] | None = None,
 ) -> dict[int, int]:
     pairing = pair_equal(old, new)
 
@@ -169,9 +178,11 @@ def _paired(
         if len(pairing) < min(len(old), len(new)):
             before, after = unpaired(key)
             pairing = pair_equal(before, after, pairing)
-    if text_of and len(pairing) < min(len(old), len(new)):
+    if likeness and len(pairing) < min(len(old), len(new)):
+        text_of, fits = likeness
         was, now = ([each or "" for each in side] for side in unpaired(text_of))
-        pairing |= _in_place(pair_similar(was, now, pairing), pairing)
+        similar = _in_place(pair_similar(was, now, pairing), pairing)
+        pairing |= {n: partner for n, partner in similar.items() if fits(old[partner], new[n])}
     return pairing
 
 

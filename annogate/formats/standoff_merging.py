@@ -304,9 +304,11 @@ class _Merger:
                     self._collide(rival, entry)
 
     def _collide(self, own: Entry, other: Entry) -> None:
-        if _meaning(own.item, own.said[OURS] or {}) != _meaning(
-            other.item, other.said[THEIRS] or {}
-        ):
+        mine, theirs = own.said[OURS] or {}, other.said[THEIRS] or {}
+        if _meaning(own.item, mine) != _meaning(other.item, theirs):
+            was = [_slot(x.item, x.said[BASE] or {}) for x in (own, other)]
+            if was == [_slot(own.item, mine)] * 2:
+                return  # The base has both on these words already.
             own.outcomes[THEIRS], other.outcomes[OURS] = own.said[THEIRS], other.said[OURS]
             self._conflict(own, _two_versions(own, other))
             other.conflict = own

@@ -93,10 +93,14 @@ def is_textual_merge(content: bytes, versions: Three[bytes]) -> bool:
             line.startswith(_MARKERS) or any(f"\n{line}{end}" in texts[OURS] for end in "\n\r")
         ):
             return False
+    has_markers = any(line.startswith(_MARKERS[0]) for line in found)
     for line, _ in (found.items() ^ ours.items()) | (ours.items() ^ theirs.items()):
         own, other, old = ours[line], theirs[line], base[line]
         # What both sides added may be there once.
         least = max(own, other) if own > old < other else own + other - old
+        if has_markers and old > 1:
+            # Git writes once what the halves of a conflict start or end with, such as brackets.
+            least = min(least, max(own, other) - old)
         if found[line] < least:
             return False
     return True

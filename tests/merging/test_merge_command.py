@@ -1,5 +1,6 @@
 """`annogate merge` with real git."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -95,6 +96,18 @@ def test_what_somebody_has_begun_to_settle_is_not_overwritten(capsys):
     assert "edited since git stopped" in capsys.readouterr().out
     git(".", "add", "-A")
     assert (merge(), read("c/d.ann")) == (0, ORG + BO)
+
+
+def test_indented_json_with_lines_that_repeat_is_known_to_be_untouched():
+    def records(*words):
+        spans = [{"start": 0, "end": 3, "label": "PER"}]
+        return {
+            "d.json": json.dumps([{"text": f"Ana {x}", "spans": spans} for x in words], indent=1)
+        }
+
+    diverge(records(*"abcdef"), records(*"bcdefx"), records(*"abdefy"))
+    assert not attempt("merge", "main")
+    assert (merge(), read("d.json")) == (0, records(*"bdefxy")["d.json"])
 
 
 def test_the_spans_wait_for_a_conflict_in_the_text(capsys):

@@ -43,6 +43,13 @@ def test_each_side_adds_an_argument_to_one_event():
     assert found == (base + " A:T1 B:T2\n", [])
 
 
+def test_each_side_relabels_one_of_two_spans_on_the_same_words():
+    def stacked(first, second):
+        return f"T1\t{first} 0 3\tAna\nT2\t{second} 0 3\tAna\n"
+
+    assert brat(stacked("A", "B"), stacked("C", "B"), stacked("A", "D")) == (stacked("C", "D"), [])
+
+
 def test_a_mended_typo_and_a_new_label_both_hold():
     text = TEXT.replace("Oslo", "Osloo")
     found = brat(OSLO, "T3\tLOC 14 19\tOsloo\n", OSLO.replace("LOC", "GPE"), text)
@@ -233,6 +240,19 @@ def rows(text):
         ("a/B-X", "a/B-X | b c", "a/B-X | d e/B-Z", "a/B-X | b c | d e/B-Z"),
         ("a/B-X b c |", "a/B-X B c |", "a/B-X b C |", "a/B-X B C |"),
         ("a/B-X | b | c |", "a/B-X | c |", "a/B-X | b | c/B-Z |", "a/B-X | c/B-Z |"),
+        # Each side edits the tokens of one of two neighbours, and tags the other.
+        (
+            "s/B-S | a b c | d e f |",
+            "s/B-S | a b/B-X c | D e f |",
+            "s/B-S | A b c | d e/B-Y f |",
+            "s/B-S | A b/B-X c | D e/B-Y f |",
+        ),
+        (
+            "s/B-S | a , b c . | d , e f . |",
+            "s/B-S | d , e n f . |",
+            "s/B-S | a , b c . | d/B-X , e f . |",
+            "s/B-S | d/B-X , e n f . |",
+        ),
     ],
 )
 def test_conll_merges(versions):

@@ -37,6 +37,21 @@ def test_a_respelt_token_conflicts_with_spans_that_count_characters():
     assert "<<<<<<<" in merged("d.jsonl", record(WORDS, old), longer, record(WORDS, new))
 
 
+def test_relations_by_token_from_one_span_to_two_others_do_not_conflict():
+    def related(*ends):
+        spans = [[n, n, "X"] for n in (0, *ends)]
+        return record(WORDS, {"ner": spans, "relations": [[0, 0, n, n, "Met"] for n in ends]})
+
+    assert merged("d.jsonl", related(1), related(1, 2), related(1, 4)) == related(1, 2, 4)
+
+
+def test_spans_that_are_in_the_order_of_the_text_stay_so():
+    def spans(*starts):
+        return record(WORDS, {"ner": [[n, n, "X"] for n in starts]})
+
+    assert merged("d.jsonl", spans(0, 4), spans(0, 3, 4), spans(0, 1, 4)) == spans(0, 1, 3, 4)
+
+
 def table(*spans, text="Ana met Bo in Oslo"):
     cell = json.dumps([{"start": start, "end": end, "label": label} for start, end, label in spans])
     written = io.StringIO()

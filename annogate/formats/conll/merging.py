@@ -5,12 +5,13 @@ from itertools import groupby, pairwise
 
 from annogate.formats.conll.editing import cell_spans, sample_of
 from annogate.formats.conll.tags import CARRIES_ON, parse_tag
-from annogate.formats.list_merging import Key, SentenceMerger
+from annogate.formats.list_merging import Key, SentenceMerger, at
 from annogate.formats.merging import Job, Three, differing
 from annogate.text.lines import lines_of, stretches
 from annogate.wording import quoted
 
 HAS_SENTENCE_BLOCKS = True
+_FEW_TOKENS = 3
 
 _Lines = Three[list[str]]
 
@@ -30,13 +31,28 @@ class _Merger(SentenceMerger):
     def keys(self) -> list[Key]:
         return [self._tokens]
 
+    def text(self, unit: str) -> str:
+        return " ".join(self._tokens(unit))
+
+    def may_be_edit(self, old: str, new: str) -> bool:
+        """Not if a sentence break may have moved."""
+        was, now = self._tokens(old), self._tokens(new)
+        return (was[:1], was[-1:]) == (now[:1], now[-1:]) and abs(
+            len(was) - len(now)
+        ) <= _FEW_TOKENS
+
     def lined_up(self, units: Three[Sequence[str]]) -> list[Three[str | None]]:
         lined_up: list[Three[str | None]] = []
-        for is_in_all, run in groupby(super().lined_up(units), lambda each: None not in each):
-            versions = list(run)
+        for is_in_all, run in groupby(self.places(units), lambda each: None not in each):
+            places = list(run)
+            versions = [at(units, each) for each in places]
             if not is_in_all and _overlap(versions):
                 # Tokens or sentence breaks were edited, so the sentences pair row by row.
-                versions = [Three(*("".join(filter(None, x)) for x in zip(*versions, strict=True)))]
+                numbers = (
+                    sorted(x for x in side if x is not None) for side in zip(*places, strict=True)
+                )
+                sides = zip(units, numbers, strict=True)
+                versions = [Three(*("".join(side[n] for n in own) for side, own in sides))]
             lined_up += versions
         return lined_up
 

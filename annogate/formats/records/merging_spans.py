@@ -1,7 +1,7 @@
 """Merging the lists of spans and relations of one JSON record, whatever their shape."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -160,8 +160,11 @@ class SpanLists:
         messages = [f"in {self._context.title}, {each}" for each in job.conflicts[known:]]
         by_key: dict[str, list[tuple[Entry, Values]]] = {str(key): [] for key in lists}
         for entry, values in merged:
-            self._positions[entry] = len(by_key[entry.item.kind])
             by_key[entry.item.kind].append((entry, values))
+        for kind, own in by_key.items():
+            if all(self._is_in_text_order(x for x in side if x.kind == kind) for side in items):
+                own.sort(key=lambda each: self._start(each[0].item, each[0].placement(each[1])))
+            self._positions |= {entry: number for number, (entry, _) in enumerate(own)}
         sources = {}
         for key, nodes in lists.items():
             models = [each for each in nodes[1:] if each and isinstance(each.value, list)]
@@ -173,6 +176,17 @@ class SpanLists:
             sources[key] = refilled(models or [Node("[]", 0)], members)
         job.conflicts[known:] = messages  # Writing an annotation meets its conflicts once more.
         return sources
+
+    def _is_in_text_order(self, items: Iterable[Item]) -> bool:
+        starts = [self._start(each, each.placement) for each in items]
+        return -1 not in starts and starts == sorted(starts)
+
+    def _start(self, item: Item, placement: Placement | None) -> int:
+        """-1 for one that has no offsets."""
+        if placement:
+            return placement.spans[0][0]
+        offsets = offsets_in(item.source.node, self._job.settings)
+        return offsets[0].span[0] if offsets else -1
 
     def _groups(
         self, nodes: Three[list[Node]], *, may_join: bool

@@ -130,6 +130,8 @@ class Offsets:
 
 def offsets_in(item: Node, settings: ReadingSettings) -> list[Offsets]:
     """Where an annotation has its offsets: in itself, in a member, or in a list of fragments."""
+    if isinstance(item.value, list) and list(map(type, item.value[:5])) == [*[int] * 4, str]:
+        return [Offsets(item, (0, 1)), Offsets(item, (2, 3))]  # A relation, as DyGIE has them.
     if own := _own_offsets(item, settings):
         return [own]
     for key, value in item.value.items() if isinstance(item.value, dict) else ():
