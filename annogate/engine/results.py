@@ -79,6 +79,7 @@ class Results(Struct):
         total = self.read.setdefault(way, read)
         if total is not read:
             total.paths += read.paths
-            total.ignored += [name for name in read.ignored if name not in total.ignored]
+            if read.ignored != total.ignored:
+                total.ignored += [name for name in read.ignored if name not in total.ignored]
             total.documents += read.documents
             add_to(total.annotations, read.annotations)

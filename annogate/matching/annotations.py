@@ -127,8 +127,11 @@ def _in_order(annotations: Sequence[Annotation], labels: set[str]) -> list[Annot
     fall by the order of lines."""
     chosen = [each for each in annotations if each.label in labels]
     if chosen and isinstance(chosen[0], Link):
-        return sorted(sorted(chosen, key=label_of), key=head)
-    return sorted(chosen)  # type: ignore[type-var]
+        chosen.sort(key=label_of)
+        chosen.sort(key=head)
+    else:
+        chosen.sort()
+    return chosen
 
 
 def _anchors(annotations: list[Annotation]) -> tuple[Sequence[Entity], Sequence[int]]:

@@ -24,7 +24,7 @@ from annogate.wording import quoted
 
 # A span with one of these on each side cuts no word, which settles nearly all at a glance.
 _WORD_BREAKS = frozenset(string.whitespace + string.punctuation)
-_LONG = 1_000
+_LONG = 2_000
 _WORD_END = re.compile(r"[\s.,;:()]")
 
 
@@ -232,7 +232,7 @@ def _offset_fault(document: Document, index: int, text: str) -> Fault | None:
 
 def _edge_fault(entity: Entity, text: str, *, is_inline: bool) -> Fault | None:
     if text[entity.start].isspace() or text[entity.end - 1].isspace():
-        covered = entity.covered(text)
+        covered = _abridged(entity, text)
         # Markup on lines of its own, or padded on both sides, is only laid out so.
         is_block = covered.lstrip(" \t")[:1] == covered.rstrip(" \t")[-1:] == "\n"
         is_block = is_block or (is_inline and (covered[0] + covered[-1]).isspace())
@@ -242,8 +242,14 @@ def _edge_fault(entity: Entity, text: str, *, is_inline: bool) -> Fault | None:
             if 0 < edge < len(text) and _within_word(text[edge - 1], text[edge]):
                 before = _WORD_END.split(text[max(0, edge - 30) : edge])[-1]
                 after = _WORD_END.split(text[edge : edge + 30], maxsplit=1)[0]
-                return span_cuts_word(entity, entity.covered(text), before + after)
+                return span_cuts_word(entity, _abridged(entity, text), before + after)
     return None
+
+
+def _abridged(entity: Entity, text: str) -> str:
+    """Its text, less the middle if it is very long, since each finding keeps a copy."""
+    is_long = entity.end - entity.start > _LONG
+    return text_for("", text, entity.spans) if is_long else entity.covered(text)
 
 
 def _within_word(before: str, after: str) -> bool:

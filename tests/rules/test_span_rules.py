@@ -66,3 +66,11 @@ def test_a_very_long_misquoted_span_is_shown_by_its_two_ends():
 def test_a_very_long_span_has_its_quote_whatever_its_white_space():
     text = "first" + " " * 5_000 + "last"
     assert not lint(f"T1\tX 0 {len(text)}\tfirst last\n", text).findings
+
+
+def test_a_finding_keeps_only_the_ends_of_a_very_long_span():
+    text = "first " + "word " * 2_000 + "last"
+    (finding,) = lint(f"T1\tX 1 {len(text)}\t{text[1:]}\n", text).findings
+    assert finding.rule == "span-cuts-word"
+    assert '"irst word' in finding.message and 'word last" cuts' in finding.message
+    assert len(finding.subjects[0]) < 1_000

@@ -57,7 +57,7 @@ class Standoff:
         self._known: dict[str, Annotation] = {}
 
         self._read_entities(rows.get("T", []))
-        nested = [("E", number) for number in range(len(rows.get("E", ())))]
+        nested = [("E", number) for number in range(len(rows["E"]))] if "E" in rows else []
         if "R" in rows:
             nested += self._read_plain_relations(rows["R"])
         if nested:
@@ -73,6 +73,8 @@ class Standoff:
 
     def ignored_fields(self) -> dict[str, int]:
         """A checksum of each kind of free text, whatever the order and the ids of the lines."""
+        if "#" not in self._rows and "N" not in self._rows:
+            return {}
         notes = [
             f"{kind} {self._target_name(target)} {text.strip()}"
             for _, kind, target, text in self._rows.get("#", ())
@@ -137,10 +139,11 @@ class Standoff:
                 others.append(("R", number))
         self.links[RELATIONS], self._origins[RELATIONS] = links, origins
         self._known.update(named)
-        repeated = (number for _, number in others if rows[number][2] == rows[number][4])
-        if (first_repeated := next(repeated, None)) is not None:
-            fault = faults.dialect("a relation has one role twice", "write Arg1 and Arg2")
-            self._report(fault, "R", first_repeated)
+        for _, number in others:
+            if rows[number][2] == rows[number][4]:
+                fault = faults.dialect("a relation has one role twice", "write Arg1 and Arg2")
+                self._report(fault, "R", number)
+                break
         return others
 
     def _read_nested(self, keys: list[RowKey]) -> None:

@@ -1,7 +1,9 @@
 """The lines of a standoff file: their grammar, the dialects that bend it, and what breaks it."""
 
 import re
+from array import array
 from functools import cache
+from itertools import accumulate
 
 from annogate import limits
 from annogate.findings import Fault
@@ -63,7 +65,8 @@ class Lines:
         self.reading = reading
         self.broken_ids: list[str] = []
         """Ids on lines that could not be read. What refers to them is not at fault."""
-        self._places: dict[str, list[tuple[int, str]]] = {}
+        self._places: dict[str, tuple[array[int], array[int]]] = {}
+        """By kind: the line of each row, and the characters before each line, less line ends."""
         if "\r" in text:
             text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
         self._text = f"\n{text.rstrip(chr(10))}\n"
@@ -95,10 +98,14 @@ class Lines:
         if kind not in self._places:
             # Each line is in standard form by now, or blank.
             letters = ("A", "M") if kind == "A" else (kind,)
-            lines = enumerate(self._text.split("\n"))
-            self._places[kind] = [each for each in lines if each[1][:1] in letters]
-        number, line = self._places[kind][index]
-        return Place(self.reading.path, number, None, line.partition("\t")[0])
+            lines = self._text.split("\n")
+            numbers = array("l", [n for n, line in enumerate(lines) if line[:1] in letters])
+            self._places[kind] = numbers, array("l", accumulate(map(len, lines), initial=0))
+        numbers, characters_before = self._places[kind]
+        number = numbers[index]
+        start = characters_before[number] + number
+        name = self._text[start : self._text.index("\t", start)]
+        return Place(self.reading.path, number, None, name)
 
 
 class _Mender:
