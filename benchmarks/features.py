@@ -114,6 +114,7 @@ def awkward_inputs() -> Iterator[Row]:
         ("many tiny documents", "brat-tiny", 10_000, score()),
         ("a chain of overlapping spans", "brat-chained", 30_000, overlap),
         ("a pile of overlapping spans", "brat-piled", 3000, overlap),
+        ("long misquoted spans", "brat-misquoted", 10_000, LINT._replace(exit_code=1)),
         ("every line at fault", "brat-faulty", 1000, score()._replace(exit_code=1)),
         ("a fully rewritten text", "git-rewritten", 5000, CHECK._replace(exit_code=1)),
     ):
