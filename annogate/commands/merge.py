@@ -4,7 +4,7 @@ import os
 import posixpath
 import subprocess
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -173,7 +173,13 @@ class _Mender:
         return FileOutcome(file.path, left=cause, paths=list(file.paths))
 
     def _write(self, file: File, unmerged: set[str]) -> FileOutcome | None:
-        merged = FileMerger(file, self._settings, Three(*self._merge.trees), self._side).merge()
+        merger = FileMerger(file, self._settings, Three(*self._merge.trees), self._side)
+        if not self._merge.knows_commits and merger.has_offsets_of_other_texts():
+            raise CannotMerge(
+                "the sides' offsets refer to different texts, and git has not noted which commit "
+                "it applied. Apply that with `git cherry-pick`, without --no-commit"
+            )
+        merged = merger.merge()
         present = {path: self._source.read(path) for path in merged.contents}
         stale = {
             path: data
@@ -256,23 +262,12 @@ def _merge_alone(project: Project, versions: Three[Source], path: str) -> Merged
     file, settings, source = files[0], corpora.settings[number], project.source
     present = Side(Overlay(source, {path: contents.ours}), settings)
     merger = FileMerger(file, settings, versions, present)
-    if file.others:
-        misplaced = [set(_misplaced(merger, number)) for number in range(3)]
-        if misplaced[0] != misplaced[1] or misplaced[0] != misplaced[2]:
-            raise _OtherTexts("the sides' offsets refer to different texts. Run `annogate merge`")
+    if merger.has_offsets_of_other_texts():
+        raise _OtherTexts("the sides' offsets refer to different texts. Run `annogate merge`")
     merged = merger.merge()
     if any(data != source.read(each) for each, data in merged.contents.items() if each != path):
         raise _OtherTexts("another file of the document must change too. Run `annogate merge`")
     return merged
-
-
-def _misplaced(merger: FileMerger, side: int) -> Iterable[object]:
-    from annogate.text.relocation import holds
-
-    for document in merger.documents(side):
-        for entity, quote in zip(document.entities, document.quotes or (), strict=False):
-            if quote and document.text is not None and not holds(entity, quote, document.text):
-                yield entity.spans, quote
 
 
 def _merge_lines(named: Sequence[str]) -> bool:

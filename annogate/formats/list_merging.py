@@ -6,13 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from annogate.formats.merging import BASE, OURS, THEIRS, Job, Names, Places, Three
+from annogate.formats.merging import BASE, OURS, SIDE_NAMES, THEIRS, Job, Names, Places, Three
 from annogate.formats.shared_runs import EndFinder, shared_runs
-from annogate.text.sentences import pair_equal, pair_similar
+from annogate.text.sentences import WORD, pair_equal, pair_similar
+from annogate.wording import quoted
 
 _Value = TypeVar("_Value")
 _Other = TypeVar("_Other")
 
+_LIKE_LETTERS = 0.6
 _SENTENCE_END = re.compile(r"\n(?:[ \t\r]*\n)+")
 
 Key = Callable[[str], Hashable | None]
@@ -80,10 +82,19 @@ class ListMerger:
         return [at(units, each) for each in self.places(units)]
 
     def merge(self, units: Three[Sequence[str]]) -> list[str]:
-        found = ((versions, self.unit(versions)) for versions in self.lined_up(units))
+        found = ((versions, self._settled(versions)) for versions in self.lined_up(units))
         return self._with_free_ids(
             [(versions, unit) for versions, unit in found if unit is not None]
         )
+
+    def _settled(self, versions: Three[str | None]) -> str | None:
+        if versions.clashes and None not in versions:
+            texts = versions.map(lambda each: self.text(each or "") or "")
+            if not texts.clashes and _is_replaced(texts.base, texts.changed):
+                one, other = SIDE_NAMES[1:] if texts.base == texts.theirs else SIDE_NAMES[:0:-1]
+                message = f"{one} put other words in the place of {quoted(texts.base, 40)}, "
+                return self.job.choose(versions, lambda _: f"{message}which {other} changed")
+        return self.unit(versions)
 
     def _with_free_ids(self, merged: list[tuple[Three[str | None], str]]) -> list[str]:
         """A new unit of theirs gets another id if ours has given that one to something else."""
@@ -104,6 +115,17 @@ class ListMerger:
                 units[number] = self.renamed(units[number], new)
                 self.job.renumbered.append(f"their {old} is now {new}")
         return units
+
+
+def _is_replaced(old: str, new: str) -> bool:
+    """Whether a text is another one under the same id, so that no label carries over."""
+    if old == new or not (old and new):
+        return False
+    from rapidfuzz.distance import Indel
+
+    was, now = (set(WORD.findall(each.casefold())) for each in (old, new))
+    has_few_in_common = 2 * len(was & now) < min(len(was), len(now))
+    return has_few_in_common and Indel.normalized_similarity(old[:500], new[:500]) < _LIKE_LETTERS
 
 
 def is_run(unit: str) -> bool:

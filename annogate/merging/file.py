@@ -17,7 +17,7 @@ from annogate.formats.read import read_file
 from annogate.formats.reading import BYTE_ORDER_MARK, Reading, Side
 from annogate.formats.registry import format_named
 from annogate.formats.summary import Summary
-from annogate.merging.markers import Variants
+from annogate.merging.markers import END, MIDDLE, START, Variants
 from annogate.model import Document
 from annogate.rules.lint import lint_document
 from annogate.settings import Settings
@@ -42,10 +42,15 @@ class _Form(Struct, frozen=True):
     ends_its_last_line: bool
 
     def encode(self, text: str) -> bytes:
-        if not self.ends_its_last_line and not text.endswith(">>>>>>> theirs\n"):
+        if not self.ends_its_last_line and not text.endswith(END):
             text = text.removesuffix("\n")
-        text = self.mark + (text.replace("\n", "\r\n") if self.has_crlf else text)
-        return text.encode(self.codec)
+        if self.mark and text.startswith(START):
+            # A marker must start its line. Whichever half is kept will start the file.
+            text = text.replace(START, START + self.mark, 1).replace(MIDDLE, MIDDLE + self.mark, 1)
+            text = text.replace(self.mark + MIDDLE, MIDDLE, 1).replace(self.mark + END, END, 1)
+        else:
+            text = self.mark + text
+        return (text.replace("\n", "\r\n") if self.has_crlf else text).encode(self.codec)
 
 
 class FileMerger:
@@ -84,6 +89,14 @@ class FileMerger:
             raise CannotMerge(conflicts[0])
         contents |= self.encoded({path: marked[path] for path in conflicted})
         return Merged(contents, conflicts, conflicted, job.renumbered)
+
+    def has_offsets_of_other_texts(self) -> bool:
+        """Whether the quotes show that a version's text is not the one that it was annotated on.
+        That is so if only the annotations have versions at hand."""
+        if not self._file.others:
+            return False
+        base, ours, theirs = (set(_misplaced(self.documents(side))) for side in range(3))
+        return not base == ours == theirs
 
     def _only_changed_side(self) -> dict[str, bytes] | None:
         """The annotation files of one side, if the other has changed nothing of the document."""
@@ -160,8 +173,9 @@ class FileMerger:
             data = source.read(path)
             return None if data is None else data.decode(self._settings.encoding, "replace")
 
-        merged = text_in(self._present.source) or ""
-        texts = self._versions.map(text_in)
+        texts, merged = self._versions.map(text_in), text_in(self._present.source)
+        if merged is None:
+            merged = texts.ours or texts.theirs or ""
         if CONFLICT_START.search(merged) and merged not in texts:
             raise CannotMerge(f"its text has a conflict. Settle {path}, and run this again")
         return texts.map(lambda text: merged if text is None else text), merged
@@ -197,6 +211,15 @@ class FileMerger:
             if not keys <= old:
                 yield error
             old -= keys
+
+
+def _misplaced(documents: list[Document]) -> Iterable[object]:
+    from annogate.text.relocation import holds
+
+    for document in documents:
+        for entity, quote in zip(document.entities, document.quotes or (), strict=False):
+            if quote and document.text is not None and not holds(entity, quote, document.text):
+                yield entity.spans, quote
 
 
 def _keys(finding: Finding) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from annogate.formats.merging import OURS, Three
 from annogate.formats.shared_runs import line_end, shared_runs
 from annogate.text.lines import Change, changes, lines_of
 
+START, MIDDLE, END = "<<<<<<< ours\n", "=======\n", ">>>>>>> theirs\n"
 _MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
@@ -55,7 +56,7 @@ class Variants:
         parts, position = [], 0
         for start, end, own, other in sorted(self._disputed):
             parts += self._lines[position:start]
-            parts += ["<<<<<<< ours\n", *own, "=======\n", *other, ">>>>>>> theirs\n"]
+            parts += [START, *own, MIDDLE, *other, END]
             position = max(position, end)
         return "".join(parts + self._lines[position:])
 
@@ -81,7 +82,7 @@ def is_textual_merge(content: bytes, versions: Three[bytes]) -> bool:
     """Whether a file has just the lines that merging line by line gives, with any markers. If it
     has not, somebody has worked on it since."""
     texts = [each.decode("latin-1") for each in (*versions, content)]
-    texts = [each if each.endswith("\n") else f"{each}\n" for each in texts]
+    texts = [each if each[-1:] in "\n" else f"{each}\n" for each in texts]
     parts = [each for each, _ in shared_runs(texts, line_end)]
     base, ours, theirs, found = (
         Counter("".join(own).replace("\r\n", "\n").split("\n")[:-1])

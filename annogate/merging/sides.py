@@ -1,6 +1,7 @@
 """The three versions of the files in a merge, as git has them."""
 
 import os
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -12,6 +13,9 @@ from annogate.formats.merging import Three
 from annogate.paths import child
 from annogate.sources import Source, stored
 from annogate.sources.git import Repository
+
+_SQUASH = re.compile("Squashed commit of the following: commit ([0-9a-f]+)")
+_STASHES_TRIED = 20
 
 Entries = dict[str, str]
 """By path: the mode and the id of a file."""
@@ -71,19 +75,23 @@ class Merge(Struct):
     trees: Three[Tree]
     unmerged: set[str]
     is_committed: bool
+    knows_commits: bool
+    """If not, only the unmerged files have their true versions."""
 
 
 def current_merge(repository: Repository) -> Merge:
-    """The merge, rebase, cherry-pick or revert that has stopped, or else the merge at HEAD."""
+    """The merge, rebase, cherry-pick, revert or stash that has stopped, or the merge at HEAD."""
     stages = _stages(repository)
     unmerged = {path for each in stages for path in each}
     commits, is_committed = _stopped(repository), False
-    if commits is None and not unmerged:
+    if commits is None and unmerged:
+        commits = _stash_applied(repository, stages)
+    elif commits is None:
         commits, is_committed = _committed(repository), True
     if commits:
         entries = commits.map(lambda commit: _entries(repository, commit))
         _follow_renames(repository, commits, entries)
-    else:  # As after `git stash pop`, nothing but the index tells of the other side.
+    else:  # As after `git cherry-pick --no-commit`, nothing but the index tells of the other side.
         head = _entries(repository, "HEAD")
         entries = Three(head, dict(head), _listed(repository, "ls-files", "--stage"))
     for own, stage in zip(entries, stages, strict=True):
@@ -91,13 +99,16 @@ def current_merge(repository: Repository) -> Merge:
             own.pop(path, None)
         own |= stage
     contents: dict[str, bytes] = {}
-    return Merge(entries.map(lambda own: Tree(repository, own, contents)), unmerged, is_committed)
+    trees = entries.map(lambda own: Tree(repository, own, contents))
+    return Merge(trees, unmerged, is_committed, knows_commits=commits is not None)
 
 
 def _stopped(repository: Repository) -> Three[str | None] | None:
     def noted(name: str) -> list[str]:
         try:
-            with open(os.path.join(repository.git_folder, name), encoding="ascii") as stream:
+            with open(
+                os.path.join(repository.git_folder, name), encoding="ascii", errors="replace"
+            ) as stream:
                 return stream.read().split()
         except OSError:
             return []
@@ -114,6 +125,16 @@ def _stopped(repository: Repository) -> Three[str | None] | None:
         return Three(parent(picked[0]), "HEAD", picked[0])
     if reverted := noted("REVERT_HEAD"):
         return Three(reverted[0], "HEAD", parent(reverted[0]))
+    # The message that git prepares for a squash lists the newest commit first.
+    squashed = _SQUASH.match(" ".join(noted("SQUASH_MSG")))
+    return _with_base(repository, ["HEAD", squashed[1]]) if squashed else None
+
+
+def _stash_applied(repository: Repository, stages: Three[Entries]) -> Three[str | None] | None:
+    """Git notes nothing of it, so it is the stash that has their side of the unmerged files."""
+    for stash in repository.ask("stash", "list", "--format=%H").split()[:_STASHES_TRIED]:
+        if stages.theirs and stages.theirs.items() <= _entries(repository, stash).items():
+            return Three(repository.parents(stash)[0], "HEAD", stash)
     return None
 
 

@@ -54,6 +54,34 @@ def test_a_stash_that_does_not_apply_is_merged_too():
     assert (merge(), read("c/d.ann")) == (0, ANA + BO + OSLO)
 
 
+@pytest.mark.parametrize("command", ["stash", "squash"])
+def test_their_spans_follow_our_text_where_git_notes_no_head(command):
+    theirs = {"c/d.ann": ANA + THEIR_OSLO}
+    if command == "stash":
+        diverge(BASE, {}, {})
+        write(".", theirs)
+        git(".", "stash")
+        commit(".", SHIFTED)
+        assert not attempt("stash", "pop")
+    else:
+        diverge(BASE, SHIFTED, theirs)
+        assert not attempt("merge", "--squash", "main")
+    assert (merge(), read("c/d.ann")) == (0, SHIFTED["c/d.ann"] + "T2\tLOC 17 21\tOslo\n")
+
+
+def test_spans_whose_text_is_not_known_are_left(capsys):
+    diverge(BASE, SHIFTED, {"c/d.ann": ANA + THEIR_OSLO})
+    assert not attempt("cherry-pick", "--no-commit", "main")
+    assert (merge(), unmerged()) == (1, ["c/d.ann"])
+    assert "refer to different texts" in capsys.readouterr().out
+
+
+def test_a_side_may_have_emptied_the_file():
+    diverge(BASE, {"c/d.ann": ""}, {"c/d.ann": ANA + OSLO})
+    assert not attempt("merge", "main")
+    assert (merge(), read("c/d.ann")) == (0, OSLO)
+
+
 def test_a_renamed_folder_is_followed_from_a_subfolder(monkeypatch):
     long = ANA + "#1\tAnnotatorNotes T1\t" + "a note " * 20 + "\n"
     moved = {"c/d.txt": None, "c/d.ann": None, "é/d.txt": TEXT, "é/d.ann": long + BO}

@@ -113,6 +113,17 @@ def test_the_byte_order_mark_and_the_line_ends_stay():
     assert brat(saved(ANA), saved(ANA + BO), saved(ANA + OSLO))[0] == saved(ANA + BO + OSLO)
 
 
+def test_a_marker_on_the_first_line_comes_before_the_byte_order_mark():
+    sides = ["\ufeff" + ANA.replace("PER", label) for label in "ABC"]
+    assert brat(*sides)[0] == conflict(*sides[1:])
+
+
+def test_lines_of_records_are_not_merged_with_a_list_of_them():
+    one, other = ({"text": text, "label": [[0, 3, "P"]]} for text in ("Ana ran", "Eva sat"))
+    with pytest.raises(CannotMerge, match="in one list"):
+        merged("d.json", lines(one, one), json.dumps([one, one]), lines(one, other))
+
+
 def test_a_version_that_is_not_json_is_not_merged():
     with pytest.raises(CannotMerge, match="not valid JSON"):
         merged("d.json", "[\n]", '[\n{"text": "Ana", "label": [[0, 3, "P"]]}\n]', '[\n{"text"\n')
@@ -160,6 +171,24 @@ def test_records_that_both_appended_under_one_id_are_both_kept():
     base, own = record(1, "Ana ran."), record(2, "Eva sat.")
     found = merged("d.jsonl", lines(base), lines(base, own), lines(base, record(2, "Tor hid.")))
     assert found == lines(base, own, record(3, "Tor hid."))
+
+
+def by(annotator, *starts, key="label"):
+    return lines({"text": TEXT, key: [[n, n + 2, "P"] for n in starts], "annotator": annotator})
+
+
+def test_two_peoples_records_of_one_text_stay_apart():
+    base = by("a", 0)
+    assert merged("d.jsonl", base, base + by("b", 8), base + by("c", 14)) == base + by("b", 8) + by(
+        "c", 14
+    )
+    found = merged("d.jsonl", base + by("b", 0), by("b", 0, 8), by("a", 0, 14) + by("b", 0))
+    assert found == conflict("", by("a", 0, 14)) + by("b", 0, 8)
+
+
+def test_a_new_span_conflicts_with_a_new_name_for_its_field():
+    sides = by("a", 0), by("a", 0, key="entities"), by("a", 0, 8)
+    assert merged("d.jsonl", *sides) == conflict(*sides[1:])
 
 
 def prodigy(words, marked, related=False):
@@ -332,6 +361,26 @@ def test_a_table_merges_cell_by_cell(ours, theirs, expected):
 def test_a_new_column_meets_a_new_label():
     sides = "id,label\n1,a\n2,b\n", "id,by,label\n1,x,a\n2,y,b\n", "id,label\n1,a\n2,c\n"
     assert merged("d.csv", *sides) == "id,by,label\n1,x,a\n2,y,c\n"
+
+
+def test_a_table_that_a_spreadsheet_saved_merges_in_its_new_form():
+    saved = '\ufeff"id";"text";"label"\r\n"1";"Good, really";"pos"\r\n"3";"Fine";"neu"\r\n'
+    base = 'id,text,label\n1,"Good, really",pos\n3,Fine,pos\n'
+    found = merged("d.csv", base, saved, "id,text,label\n3,Fine,pos\n4,a;b,x\n")
+    assert found == '\ufeff"id";"text";"label"\r\n"3";"Fine";"neu"\r\n4;"a;b";x\r\n'
+
+
+def test_the_text_may_be_the_last_column():
+    base = "label,text\npos,Good day to all\nneg,Bad day\npos,Fine day\n"
+    ours, theirs = base.replace("all", "all!"), base.replace("pos,Good", "neg,Good")
+    found = merged("d.csv", base, ours + "pos,A new one\n", theirs + "pos,One more\n")
+    assert found == theirs.replace("all", "all!") + "pos,A new one\npos,One more\n"
+
+
+def test_a_new_label_does_not_go_to_another_text_under_the_same_id():
+    own, other = "3,Wholly different words,pos\n", "3,Fine,neu\n"
+    head = TABLE.removesuffix("3,Fine,pos\n")
+    assert merged("d.csv", TABLE, head + own, head + other) == head + conflict(own, other)
 
 
 def test_two_labels_for_one_row_are_a_conflict():

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from itertools import accumulate
 
 import pytest
@@ -115,3 +116,43 @@ def test_a_merge_with_an_unchanged_side_gives_the_other_sides_bytes(name):
         base, changed = (written(name, corpus.document(each)) for each in ([], edits))
         for ours, theirs in ((base, changed), (changed, base)):
             assert changed | merged_files(base, ours, theirs)[0] == changed, seed
+
+
+def settled(text, side):
+    return re.sub(r"(?ms)^<<<<<<< ours\n(.*?)^=======\n(.*?)^>>>>>>> theirs\n", rf"\{side}", text)
+
+
+def annotations(name, files):
+    _, entities, size, links = meaning(name, files)
+    assert (len(set(entities)), len(links)) == (len(entities), size)
+    return {*entities, *((*(each.start for each in link.targets),) for link in links)}
+
+
+@pytest.mark.parametrize("name", ["brat", "doccano", "pubannotation", "conll"])
+def test_whichever_half_of_the_conflicts_is_kept_nothing_is_lost_or_invented(name):
+    conflicts = 0
+    for seed in range(60):
+        rng = random.Random(seed)
+        corpus = Corpus(rng)
+        versions = [written(name, corpus.document([]))]
+        for _ in "ab":
+            chosen = rng.sample(range(1, WORDS, 4), 4)
+            labels = {n: rng.choice(["PER", "LOC", "ORG", None]) for n in chosen}
+            edits = [("label", n, label) for n, label in labels.items()]
+            if name != "conll":
+                edits.append(
+                    (
+                        "link",
+                        *rng.sample([n for n, x in (corpus.labels | labels).items() if x] * 2, 2),
+                    )
+                )
+            versions.append(written(name, corpus.document(edits)))
+        contents, messages = merged_files(*versions)
+        conflicts += len(messages)
+        base, ours, theirs = (annotations(name, each) for each in versions)
+        for side, own in enumerate((ours, theirs), 1):
+            files = versions[0] | {path: settled(text, side) for path, text in contents.items()}
+            found = annotations(name, files)
+            assert (own - base) | (ours & theirs) <= found <= ours | theirs, seed
+            assert found.isdisjoint(base - own), seed
+    assert conflicts > 20

@@ -117,7 +117,7 @@ class _Merger(SentenceMerger):
         rows = lines.map(lambda side: list(map(self._cells, side)))
         widths = {len(row) for side in rows for row in side}
         if len(widths) > 1:
-            yield from self.job.choose(lines, self._edited_words)
+            yield from self.job.choose(lines, lambda each: self._edited_words(each, "columns"))
             return
         tokens = list(map(self._token, lines.ours))
         columns = [
@@ -130,9 +130,9 @@ class _Merger(SentenceMerger):
                 line = line[:start] + cell + line[end:]
             yield line
 
-    def _edited_words(self, lines: _Lines) -> str:
+    def _edited_words(self, lines: _Lines, what: str = "tokens") -> str:
         words = " ".join(map(self._token, lines.base or lines.ours))
-        return f"both sides changed the rows of {quoted(words)}, and one changed its tokens"
+        return f"both sides changed the rows of {quoted(words)}, and one changed their {what}"
 
 
 def merge_tags(job: Job, tags: Three[list[str]], tokens: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
@@ -37,6 +37,7 @@ from annogate.wording import quoted
 _TEXT_KEYS = ("text", "full_text", "content", "data", "sentence")
 _TOKEN_KEYS = ("tokens", "tokenized_text", "words", "sentences", "sents", "sentence")
 _NAME_KEYS = ("id", "sourceid", "doc_key", "document_id", "doc_id", "project")
+_ANNOTATOR_KEYS = ("_annotator_id", "annotator", "completed_by", "user")
 # Tools work these out from the rest, or set them at each save.
 _BOOKKEEPING = re.compile(
     r"_\w+_hash|_timestamp|(created|updated)_(at|by|ago)|lead_time|result_count"
@@ -56,6 +57,8 @@ def merge(job: Job) -> dict[str, str]:
         if all(len(each) <= 1 for each in nodes):
             merged = merger.value(nodes.map(lambda x: x[0] if x else None), None, "the file")
             return {job.path: f"{merged}\n" if merged else ""}
+        if any(len(each) == 1 and isinstance(each[0].value, list) for each in nodes):
+            raise CannotMerge("its records are in one list in some versions, and not in others")
         records = _Records(merger, None).merge(nodes.map(lambda side: [x.source for x in side]))
     return {job.path: "".join(each if is_run(each) else f"{each}\n" for each in records)}
 
@@ -93,13 +96,34 @@ class _Records(ListMerger):
         self._parsed = cache(parsed)
 
     def keys(self) -> list[PairingKey]:
-        return [lambda each: (self.name(each), self.text(each)), self.text, self.name]
+        return [
+            lambda each: (self.name(each), self.text(each), self._plain_fields(each)),
+            self._identity,
+            lambda each: (self.name(each), self.text(each)),
+            self.text,
+            self.name,
+        ]
 
     def addition_keys(self) -> list[PairingKey]:
-        return [self.keys()[0], lambda each: None if self.name(each) else self.text(each)]
+        return [self._identity]
+
+    def _identity(self, unit: str) -> Hashable:
+        return self.name(unit), self.text(unit), self._annotator(unit)
+
+    def _annotator(self, unit: str) -> str:
+        """Exports have a record for each person who annotated a text."""
+        node = self._parsed(unit)
+        return repr([node.get(key) for key in _ANNOTATOR_KEYS] if node else None)
+
+    def _plain_fields(self, unit: str) -> Hashable:
+        """They tell the copies of one text apart."""
+        node = self._parsed(unit)
+        fields = node.value.items() if node and isinstance(node.value, dict) else ()
+        return frozenset(each for each in fields if not isinstance(each[1], list | dict))
 
     def lined_up(self, units: Three[Sequence[str]]) -> list[Three[str | None]]:
-        if self._context and all(len(side) <= 1 for side in units):
+        is_by_one = units.base or len({self._annotator(x) for side in units for x in side}) <= 1
+        if self._context and is_by_one and all(len(side) <= 1 for side in units):
             return [units.map(lambda side: side[0] if side else None)]
         return super().lined_up(units)
 
@@ -181,6 +205,9 @@ class ValueMerger:
         keys = [key for key in children.ours | children.theirs if key not in settled]
         lists = {key: Three(*(side.get(key) for side in children)) for key in keys}
         lists = {k: x for k, x in lists.items() if holds_annotations(k, x, self.job.settings)}
+        if _is_renamed_and_edited(lists.values()):
+            message = f"both sides changed the spans of {title}, and one renamed their field"
+            return self.job.choose(nodes.map(lambda each: each.source), lambda _: message)
         settled |= SpanLists(self.job, context, title, self.value).merge(lists)
         members = []
         names = children.map(list)
@@ -304,6 +331,14 @@ class ValueMerger:
         sources = {str(item.value): item.source for each in nodes for item in each.items}
         tags = nodes.map(lambda each: list(map(str, each.value)))
         return [sources[x] for x in merge_tags(self.job, tags, [*map(str, context.tokens or ())])]
+
+
+def _is_renamed_and_edited(lists: Collection[_Nodes]) -> bool:
+    return any(
+        any(each.base is None and each[side] for each in lists)
+        and any(each.base and not each[side] and _meanings(each).clashes for each in lists)
+        for side in (OURS, THEIRS)
+    )
 
 
 def _are_words(value: Any) -> bool:

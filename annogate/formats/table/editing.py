@@ -29,6 +29,16 @@ class Cutter:
         self.row = re.compile(rf"{cell}(?:{mark}{cell})*+(?:\r?\n|\r|\Z)")
         self._cell = re.compile(rf"{mark}({cell})")
 
+    def is_like(self, other: "Cutter") -> bool:
+        return self._delimiter == other._delimiter
+
+    def respelt(self, text: str, own: "Cutter") -> str:
+        """A table that `own` cuts, with this one's delimiter."""
+        if self.is_like(own):
+            return text
+        rows = ((row, map(own.content, own.cells(row))) for row in own.rows(text))
+        return "".join(self.row_like(row, list(map(self.cell, values))) for row, values in rows)
+
     def rows(self, text: str) -> list[str]:
         return list(filter(None, self.row.findall(text)))
 

@@ -13,6 +13,7 @@ from annogate.wording import quoted
 
 _ID_HEADING = re.compile(r"(?i)(.*[-_ ])?(id|index|idx)|")
 _ROWS_SAMPLED = 200
+_LONGEST_LABEL = 20
 _LIST_OPENINGS = ("[{", "[[", "[(", "[]", '{"', "{'")
 
 
@@ -23,7 +24,12 @@ def merge(job: Job) -> dict[str, str]:
 class _Merger(ListMerger):
     def __init__(self, job: Job) -> None:
         self.job, texts = job, job.texts(job.path)
-        self._cutter = Cutter(texts.ours or texts.theirs, job.path, job.settings)
+        cutters = texts.map(
+            lambda x: Cutter(x or texts.ours or texts.theirs, job.path, job.settings)
+        )
+        # A spreadsheet may have saved one side with another delimiter.
+        self._cutter = cutters.theirs if cutters.ours.is_like(cutters.base) else cutters.ours
+        texts = Three(*map(self._cutter.respelt, texts, cutters))
         self._texts = self._in_the_same_columns(texts)
         self._headings = self._headings_of(self._texts.ours or self._texts.theirs)
         named = job.settings.id_column
@@ -100,15 +106,18 @@ class _Merger(ListMerger):
         return recut
 
     def _find_text_column(self) -> int | None:
-        """The one with the most different values, if most are. The last holds the labels."""
+        """The one with the most different values, if most are. The last mostly holds labels."""
         sides = [self._first_rows(each, _ROWS_SAMPLED) for each in self._texts]
         rows, sizes = [row for side in sides for row in side], {}
-        has_lists = any(cell.startswith(_LIST_OPENINGS) for row in rows for cell in row)
-        # A table of spans may have its text last.
-        for number in set(range(len(self._headings) - (not has_lists))) - {self._id_column}:
+        last = len(self._headings) - 1
+        for number in set(range(last + 1)) - {self._id_column}:
             values = {row[number] for row in rows if number < len(row)}
-            holds_spans = any(each.startswith(_LIST_OPENINGS) for each in values)
-            if 2 * len(values) > max(map(len, sides)) and not holds_spans:
+            if any(each.startswith(_LIST_OPENINGS) for each in values):
+                continue
+            wordy = sum(" " in each or len(each) > _LONGEST_LABEL for each in values)
+            if number == last and 2 * wordy <= len(values):
+                continue
+            if 2 * len(values) > max(map(len, sides)):
                 sizes[number] = sum(map(len, values))
         return max(sizes, key=sizes.__getitem__, default=None)
 
@@ -128,6 +137,8 @@ class _Merger(ListMerger):
         model = versions.ours or versions.theirs or ""
         title = f"row {self.name(model) or quoted(self.text(model) or model.strip())}"
         if versions.ours is None or versions.theirs is None:
+            if self._values(model) == self._values(versions.base or ""):
+                return None  # The side that kept it only changed its quotes.
             return self.job.keep_or_delete(versions, title)
         cells = versions.map(lambda row: self._cutter.cells(row) if row else [])
         if len(cells.ours) != len(cells.theirs):
