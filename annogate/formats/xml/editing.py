@@ -124,6 +124,7 @@ class XmlEditor(Editor):
         editor = other.editor
         assert isinstance(editor, XmlEditor)
         article, additions = self._article(document), defaultdict[int, list[str]](list)
+        links: dict[str, None] = {}
         annotations = other.document.annotations(layer)
         own = {each: index for index, each in enumerate(document.entities)}
         for index in indices:  # An outer element comes before those inside it.
@@ -136,13 +137,13 @@ class XmlEditor(Editor):
                 additions[first].append(self._with_free_id(editor._written(*model.opening)))
                 additions[last].insert(0, editor._written(*model.closing))
             elif model.is_empty:
-                link = editor._written(model.opening[0], model.closing[1])
-                if link not in additions[article.closing[0]]:
-                    additions[article.closing[0]].append(link)
+                links[editor._written(model.opening[0], model.closing[1])] = None
             else:
                 place = document.locate(ENTITIES, own[entity]) if entity in own else None
                 end = (self._element(place) if place else article).opening[1] - 1
                 additions[end].append(editor._attribute(model, annotations[index].label)[0])
+        # White space between them would change the text.
+        additions[article.closing[0]] += links
         return (Edit(self.path, at, at, "".join(tags)) for at, tags in additions.items())
 
     def add_documents(self, last: Document, others: Sequence[Original]) -> Iterator[Edit]:
