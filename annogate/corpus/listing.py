@@ -335,13 +335,17 @@ class Lister:
         return is_excluded(path, self._settings.exclude)
 
 
+class NothingToRead(CannotJudge):
+    """No file at some paths holds annotations."""
+
+
 def nothing_to_read(paths: Sequence[str], what: str, unread: Sequence[UnreadFile]) -> CannotJudge:
     where = "here" if list(paths) == ["."] else f"in {what}{', '.join(paths)}"
     likeliest = sorted(
         unread, key=lambda each: (not each.may_hold_annotations, not split_by_name(each.path))
     )[:3]
     reasons = "".join(f" {each.path}: {each.cause}." for each in likeliest)
-    return CannotJudge(
+    return NothingToRead(
         f"there are no annotation files {where} that annogate is sure of.{reasons} Name the files "
         "or their folder, check `exclude`, or give their --format."
     )

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+import annogate
 from annogate.errors import CannotJudge
-from tests.support import ANA, ROOT, TEXT, counts, found, lint_files, score_files
+from tests.support import ANA, ROOT, TEXT, branch, counts, found, lint_files, score_files
 
 CONLL = "Ana B-PER\nran O\n\n"
 
@@ -37,6 +38,11 @@ def table(header, row, count=30):
             "text,option1,label_gold,label_1",
             "the ferry is late {n},{c},{c},{c}",
             {"labels": "label_gold", "labels:label_1": "label_1"},
+        ),
+        (
+            "text,entity_start_rel,gold_label,old_pred,new_pred",
+            "the ferry is late {n},{odd},{c},{c},{c}",
+            {"labels": "gold_label", "labels:old_pred": "old_pred", "labels:new_pred": "new_pred"},
         ),
         ("text,language", "the ferry is late {n},{c}", {"labels": "language"}),
         ("text,bias_type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "bias_type"}),
@@ -70,6 +76,32 @@ def test_single_quotes_around_the_texts_that_need_them():
     rows = table("", "{c};the ferry is late {n}") + "joy;'late; and it''s the last'\n"
     outcome = lint_files({"d.csv": rows})
     assert (outcome.read[0].annotations, found(outcome)) == ({"labels": 31}, [])
+
+
+def test_a_column_that_is_mostly_empty_is_not_the_main_one():
+    rows = "".join(f"{n % 2}\t{'' if n % 3 else '*'}\tthe ferry is late {n}\n" for n in range(30))
+    outcome = lint_files({"d.tsv": rows})
+    assert (outcome.read[0].layers, found(outcome)) == ({"labels": "1", "labels:2": "2"}, [])
+
+
+def test_a_long_text_that_comes_back_is_not_the_main_column():
+    rows = "".join(f"{n % 2}\t{n}\tthe ferry is late on day {n // 3}\n" for n in range(30))
+    assert lint_files({"d.tsv": rows}, "d.tsv").read[0].layers == {"labels": "1"}
+
+
+def test_a_test_set_may_have_no_labels_but_may_not_lose_them(here):
+    blind = table("text,label", "the ferry is late {n},")
+    assert found(lint_files({"test.csv": blind})) == []
+    branch(
+        here, {"test.csv": table("text,label", "the ferry is late {n},{c}")}, {"test.csv": blind}
+    )
+    assert "failing-rows" in {each.rule for each in annogate.check("test.csv").errors}
+
+
+def test_a_relation_beside_tags_is_a_layer():
+    record = {"relation": "works_at", "token": ["Ana", "works"], "ner": ["B-PER", "O"]}
+    (read,) = lint_files({"d.json": json.dumps([record])}).read
+    assert read.layers == {"entities": "ner", "labels": "relation"}
 
 
 def test_a_small_table_of_texts_needs_no_heading_for_its_labels():

@@ -101,6 +101,7 @@ def test_labels_on_the_line_of_their_text(write_line, count):
         ("go to Varn EOS\tO O B-city travel", {"entities": 2, "labels": 2}),
         ("go to Varn\tO O B-city travel", {"entities": 2, "labels": 2}),
         ("go/O to/O 1/2/B-gate", {"entities": 2}),
+        ("go:O to:O Varn:B-city <=> travel", {"entities": 2, "labels": 2}),
         ("go/o on/o to/o Varn/ns", {"entities": 2}),
         ("Go on to Varn.####Go=O on=O to=O Varn=T-POS .=O", {"entities": 2}),
     ],
@@ -143,6 +144,11 @@ def test_each_part_of_speech_counts_by_itself(gold):
     files = {"gold/d.conll": gold, "system/d.conll": gold.replace("JJ", "RB")}
     outcome = score_files(files)
     assert (counts(outcome), found(outcome)) == ((4, 1, 1), [])
+
+
+def test_parts_of_speech_of_any_tagset():
+    sentence = "".join(f"word{n}\t{tag}\n" for n, tag in enumerate("!,^VRANPOBL"))
+    assert read({"d.conll": f"{sentence}\n" * 5}) == ([("line-by-line", {"entities": 55})], [])
 
 
 def test_a_word_with_no_part_of_speech():

@@ -11,6 +11,7 @@ TEXT = "a seat to Port Elsin"
 ROWS = [(f"when does ferry {n} leave", ("time", "route")[n % 2]) for n in range(8)]
 PIECES = {"data": [{"text": "a seat to "}, {"text": "Port Elsin", "entity": "city"}]}
 QUESTION = {"question": "Where?", "answers": [{"answer_start": 10, "text": "Port Elsin"}] * 2}
+QUESTION["answers"] += [{"answer_start": -1, "text": ""}]
 CITY = {"text": "Port Elsin", "span": [10, 20]}
 SPAN = {"start": 10, "end": 20, "label": "city"}
 
@@ -31,6 +32,12 @@ SPANS = {
     },
     "answers": {"data": [{"title": "t", "paragraphs": [{"context": TEXT, "qas": [QUESTION]}]}]},
     "by split": {"train": [{"text": TEXT, "spans": [SPAN]}], "test": []},
+    "tags by id": {
+        "data": {
+            "0": {"tokens": TEXT.split(), "labels": ["O", "O", "O", "B-city", "I-city"]},
+            "1": {"tokens": ["no"], "labels": ["O"]},
+        }
+    },
     "by id": {"a": {"text": TEXT, "spans": [SPAN]}, "b": {"text": "no", "spans": []}},
 }
 CLASSES = {

@@ -187,6 +187,12 @@ def test_data_that_no_corpus_covers_is_named(init):
     assert "Not checked, as annogate cannot read them: intents/train_labels.txt\n" in printed
 
 
+def test_a_folder_whose_files_turn_out_to_hold_nothing_is_left_out(init):
+    odd = '{"meta": {"kinds": ["B-PER", "O", "O"]}}\n'
+    printed = init({"c/a.conll": TAGGED, "d/a.json": odd})
+    assert list(settings()["corpus"]) == ["c"] and "cannot read them: d" in printed
+
+
 def test_the_values_of_a_doubtful_column_are_not_pinned(init):
     rows = "".join(f"line {n},{'ab'[n % 2]},part{n // 10}\n" for n in range(30))
     init({"c/rows.csv": "text,label,batch\n" + rows})

@@ -11,6 +11,7 @@ from annogate.cli.init.snippets import next_steps
 from annogate.cli.init.trial import try_out
 from annogate.cli.init.writing import settings_file
 from annogate.cli.progress import Progress
+from annogate.corpus.listing import NothingToRead
 from annogate.corpus.project import Project
 from annogate.errors import CannotJudge
 from annogate.machinery import Machinery
@@ -36,12 +37,18 @@ def initialise() -> None:
 
 
 def _set_up(project: Project, survey: Survey, start: str) -> list[str]:
+    errors = 0
+    for each in list(survey.proposals):
+        try:
+            errors += try_out(project, each)
+        except NothingToRead:  # Its readers found that its files hold no annotations after all.
+            survey.proposals.remove(each)
+            survey.unread.append(each.path)
     if not survey.proposals:
         raise CannotJudge(
             "there are no annotation files here that annogate is sure of. Run it in the corpus's "
             "repository, or write annogate.toml yourself, with `paths` and `format`."
         )
-    errors = sum(try_out(project, each) for each in survey.proposals)
     has_old_faults = bool(errors and project.repository)
     path, data = settings_file(survey.proposals, has_old_faults=has_old_faults)
     try:

@@ -25,7 +25,7 @@ _LONGEST_LABEL = 80
 _FASTTEXT = "__label__"
 _LEADING_CLASS = r"(-?\d{1,2}|[A-Z]+:[a-z]+)(?:[ \xa0]+([^\t]+))?"
 _TAG = r"O|[BIESLU]-\S+"
-_SECTIONS = "####"
+_SECTIONS, _BEFORE_INTENT = "####", " <=>"
 
 
 def lines_of(text: str) -> list[str]:
@@ -74,10 +74,11 @@ def tags_and_intent(line: str) -> Example | None:
 
 
 def tagged_words(line: str, mark: str) -> Example | None:
-    """`Ana/B-PER ran/O`. The plain text, and other taggings, may stand beside it."""
+    """`Ana/B-PER ran/O`. The plain text, other taggings or an intent may stand beside it."""
     found: Example = {}
+    line, _, intent = line.partition(_BEFORE_INTENT)
     for section in line.split(_SECTIONS):
-        parts = [word.rpartition(mark) for word in section.split()]
+        parts = [word.rpartition(mark) for word in re.findall(r"[^ \t]+", section)]
         if not (parts and all(token and tag for token, _, tag in parts)):
             if found or _SECTIONS not in line:
                 return None
@@ -87,6 +88,8 @@ def tagged_words(line: str, mark: str) -> Example | None:
         found[field] = ["O" if tag == "o" else tag for _, _, tag in parts]
     if found:
         found[TAGS] = found.pop(TAGS)  # The last field of tags is read as the main one.
+    if found and intent:
+        found["intent"] = intent.strip()
     return found or None
 
 
@@ -102,9 +105,9 @@ def layout_of(sample: Sequence[str]) -> Layout | None:
     layouts: list[Layout] = [fasttext]
     if "\t" in text and " " in text:
         layouts += [tags_and_intent, tags_after_tab]
-    for mark in sorted(set(re.findall(r"\S([/=_|])[Oo](?!\S)", text))):
+    for mark in sorted(set(re.findall(r"\S([/=_|:])[Oo](?!\S)", text))):
         layouts.append(partial(tagged_words, mark=mark))
-    for mark in sorted(set(re.findall(r"\S([/_])(?:NN|NOUN)(?!\S)", text))):
+    for mark in sorted(set(re.findall(r"\S([/_])(?:NN|NOUN|nn?)(?!\S)", text))):
         if parts_of_speech.are_parts_of_speech([w.rpartition(mark)[2] for w in text.split()]):
             layouts.append(partial(words_with_parts, mark=mark))
     layouts.append(leading_class)
@@ -116,8 +119,7 @@ def likeness(head: str, settings: ReadingSettings, *, is_named: bool) -> Likenes
     layout = layout_of(sample)
     if layout is None:
         # With the io scheme, such a file is asked for as CoNLL.
-        has_sentences = settings.scheme != "io" and re.search(r"\n[ \t\r]*\n", head)
-        if has_sentences and parts_of_speech.has_word_on_each_line(sample):
+        if settings.scheme != "io" and parts_of_speech.has_word_on_each_line(head):
             return Likeness.CERTAIN
         if is_named and not sample:
             return Likeness.DAMAGED

@@ -47,8 +47,8 @@ def read(reading: Reading) -> Iterator[Document]:
     examples: Sequence[Example | None]
     if not paths and (layout := layout_of(sample)):
         examples = _parsed(lines, layout, failures)
-    elif not paths and parts_of_speech.has_word_on_each_line(sample):
-        examples = _by_sentence(lines, failures)
+    elif not paths and parts_of_speech.has_word_on_each_line(written):
+        examples = _by_sentence(written, failures)
     elif _are_aligned(reading, lines, columns):
         examples = _joined(lines, *columns.values(), has_tags=holds_tags(sample))
     else:
@@ -85,9 +85,9 @@ def _parsed(lines: list[str], layout: Layout, failures: Failures) -> list[Exampl
     return examples
 
 
-def _by_sentence(lines: list[str], failures: Failures) -> list[Example | None]:
-    examples: list[Example | None] = [None] * len(lines)
-    for first, rows in parts_of_speech.sentences(lines).items():
+def _by_sentence(text: str, failures: Failures) -> list[Example | None]:
+    examples: list[Example | None] = [None] * (text.count("\n") + 1)
+    for first, rows in parts_of_speech.sentences(text).items():
         for number, row in enumerate(rows, first + 1):
             if len(row) < 2:
                 fault = syntax("the row has no word, or no tag", "Add it, or delete the row.")

@@ -38,7 +38,6 @@ class Nested(Format):
         return general_likeness(head, settings) if settings.format == self.name else Likeness.NO
 
     def read(self, reading: Reading) -> Iterator[Document]:
-        from annogate.formats.nested.reader import flattened
-        from annogate.formats.records.reader import read
+        from annogate.formats.nested.reader import read
 
-        return read(reading, flattened)
+        return read(reading)

@@ -27,14 +27,14 @@ def items_in(value: Any) -> Iterator[tuple[Steps, Any]]:
         for name, intent in value["intents"].items():
             for number, item in enumerate(intent["utterances"]):
                 yield ("intents", name, "utterances", number), _with({"intent": name}, item)
+    elif key := _envelope_of_ids(value):
+        for name, item in value[key].items():
+            yield (key, name), _with({"id": name}, item)
     elif is_keyed_by_id(value):
         for key, item in value.items():
             yield (key,), _with({"id": key}, item)
     elif keys := _keys_of_lists(value):
-        are_telling = all(isinstance(each, list) for each in value.values())
-        for key in keys:
-            for number, item in enumerate(map(_of_pair, value[key])):
-                yield (key, number), _under(key, item, may_be_class=are_telling)
+        yield from _in_lists(value, keys)
     else:
         yield (), value
 
@@ -42,6 +42,18 @@ def items_in(value: Any) -> Iterator[tuple[Steps, Any]]:
 def is_keyed_by_id(value: Fields) -> bool:
     objects = sum(isinstance(each, dict) for each in value.values())
     return objects > 1 and 2 * objects > len(value) and _OWN_PARTS.isdisjoint(value)
+
+
+def has_tags(record: Fields) -> bool:
+    """Whether it has tokens, and a list that is as long and has O in it."""
+    tokens = record.get("tokens") or record.get("words")
+    lists = [each for each in record.values() if isinstance(each, list) and each is not tokens]
+    return isinstance(tokens, list) and any(len(e) == len(tokens) and "O" in e for e in lists)
+
+
+def _envelope_of_ids(value: Fields) -> str | None:
+    held = (key for key in names.ENVELOPES if isinstance(value.get(key), dict))
+    return next((key for key in held if is_keyed_by_id(value[key])), None)
 
 
 def _with(fields: Fields, item: Any) -> Any:
@@ -70,6 +82,13 @@ def _paragraphs(article: Any, steps: Steps) -> Iterator[tuple[Steps, Any]]:
     about = {f"article.{key}": each for key, each in article.items() if key != "paragraphs"}
     for number, paragraph in enumerate(article["paragraphs"]):
         yield (*steps, "paragraphs", number), _with(about, paragraph)
+
+
+def _in_lists(value: Fields, keys: list[str]) -> Iterator[tuple[Steps, Any]]:
+    are_telling = all(isinstance(each, list) for each in value.values())
+    for key in keys:
+        for number, item in enumerate(map(_of_pair, value[key])):
+            yield (key, number), _under(key, item, may_be_class=are_telling)
 
 
 def _keys_of_lists(value: Fields) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import DecodeError, json
 
-from annogate.formats.nested.items import SPLIT, Fields, items_in
+from annogate.formats.nested.items import SPLIT, Fields, has_tags, items_in
 from annogate.formats.nested.spans import SPANS, with_listed_spans
 from annogate.formats.records import names
 from annogate.formats.records.layout import extents
@@ -37,10 +37,14 @@ def is_nested(head: str) -> bool:
     first, steps = records[0], found[0][0]
     if "tokens" in first and {"h", "t"} <= first.keys():  # Mentions, under their relation.
         return True
-    if len(steps) > 1 and SPLIT not in first:
+    if steps and isinstance(steps[-1], int) and SPLIT not in first:
         return False  # Any list has some key, and one list of records is an envelope.
+    if has_tags(first):
+        return not (SPLIT in first and _is_envelope(head))
     if any(_are_spans(each.get(key)) for each in records for key in names.SPANS):
-        return not _is_envelope(head) and any(isinstance(first.get(key), str) for key in names.TEXT)
+        return not (SPLIT in first and _is_envelope(head)) and any(
+            isinstance(first.get(key), str) for key in names.TEXT
+        )
     return _have_classes(records)
 
 
@@ -63,7 +67,8 @@ def _have_classes(records: list[Fields]) -> bool:
     }
     full = {key: cells for key, cells in columns.items() if len(cells) >= _FEWEST_ROWS}
     return any(map(is_prose, full.values())) and any(
-        names_a_label(key.lower()) and repeats_like_labels(cells) for key, cells in full.items()
+        (key in names.CLASSES or names_a_label(key.lower())) and repeats_like_labels(cells)
+        for key, cells in full.items()
     )
 
 

@@ -62,6 +62,8 @@ def _of_answers(record: Fields) -> Fields | None:
         answers = question.get("answers") or []
         for answer in answers if isinstance(answers, list) else [answers]:
             match answer:
+                case {"answer_start": -1, "text": ""}:
+                    pass  # It stands for no answer.
                 case {"answer_start": start, "text": str(quote)}:
                     end = _plus(start, len(quote))
                     spans[repr((start, quote))] = _span(_ANSWER, start, end, quote)

@@ -63,7 +63,8 @@ def table_of(reading: Reading, contents: "Contents", records: Iterable[Record]) 
         rows.append(row)
         lines.append(record.line)
     # The order of an object's keys means nothing, but a table's main labels are its last.
-    main = next((key for key in names.TELLING_CLASSES if key in headings), None)
+    usual = (*names.TELLING_CLASSES, *(key for key in names.CLASSES if key in are_classes))
+    main = next((key for key in usual if key in headings), None)
     if main and not reading.side.is_output:
         headings[main] = headings.pop(main)
     summary = reading.summary

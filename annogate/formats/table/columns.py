@@ -42,6 +42,9 @@ from annogate.wording import quoted
 
 _LABEL_SETTING, _ID_SETTING = "label-column", "id-column"
 _ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
+_ABOUT_PLACES = r"(?i)(?<![a-z])(?:start|begin|end|offset|position|index)(?![a-z])"
+_ENOUGH_ROWS = 20
+_FEW_LABELS = 50
 _NARROW = 4
 """In a table with more columns, to be the last says nothing against a label's name."""
 _LEAST_TOLD_APART = 0.95
@@ -253,7 +256,10 @@ class Chooser:
 
     def _is_circumstance(self, index: int) -> bool:
         heading = self._table.headings[index]
-        return names_a_circumstance(heading) and not re.search(_ABOUT_LABELS, heading)
+        if re.search(_ABOUT_LABELS, heading):
+            return False
+        is_place = re.search(_ABOUT_PLACES, heading) and are_numbers(self._table.column(index))
+        return bool(is_place) or names_a_circumstance(heading)
 
     def _could_predict(self, index: int) -> bool:
         return not (names_no_label(self._names[index]) or self._is_measured(index))
@@ -286,34 +292,50 @@ class Chooser:
         last = free[-1]
         if labelled:
             last = max([*labelled, *(index for index in free if not names_no_label(names[index]))])
-        cells = self._table.column(last)
         if self._reading.settings.task == "clustering" and not names_no_label(names[last]):
             return last
         repeating = [index for index in free if index in self._label_like]
-        named = [index for index in repeating if index in labelled]
-        golds = [index for index in named if is_named_gold(names[index])]
-        if golds and names[named[-1]][-1].isdigit() and not self._reading.side.is_output:
-            return golds[-1]  # The numbered ones are each annotator's.
-        named = named or [index for index in repeating if names_a_grouping(names[index])]
-        if is_free_text(cells) or is_measured(set(cells)) or names_the_text(names[last]):
-            return max(named or repeating or [last])
-        if named and self._is_incidental(last, labelled):
-            return max(named)
+        likeliest = max(repeating, key=self._likelihood, default=last)
+        if self._holds_no_labels(last) or self._gives_way(last, likeliest):
+            return likeliest
         if self._reading.side.is_gold and is_named_prediction(names[last]):
             return max(
                 [each for each in labelled if not is_named_prediction(names[each])] or [last]
             )
         return last
 
-    def _is_incidental(self, index: int, labelled: list[int]) -> bool:
-        """Whether a column's values may repeat, and yet another is more likely the main one."""
-        name = self._names[index]
-        if self._reading.side.is_output or index in labelled or is_named_prediction(name):
+    def _likelihood(self, index: int) -> tuple[bool | int, ...]:
+        """How like the main labels a column is, by its name, then its cells, then its place."""
+        name, cells = self._names[index], self._table.column(index)
+        is_labelled = names_a_label(name)
+        return (
+            is_labelled and is_named_gold(name) and not self._reading.side.is_output,
+            is_labelled,
+            names_a_grouping(name),
+            not _is_sparse(cells),
+            not is_prose(list(set(cells))),
+            len(set(cells)) <= _FEW_LABELS,
+            index,
+        )
+
+    def _holds_no_labels(self, index: int) -> bool:
+        cells = self._table.column(index)
+        return is_free_text(cells) or is_measured(set(cells)) or names_the_text(self._names[index])
+
+    def _gives_way(self, last: int, likeliest: int) -> bool:
+        """Whether the last column, though its values repeat, is less likely the main one."""
+        name, other, cells = self._names[last], self._names[likeliest], self._table.column(last)
+        if self._reading.side.is_output:
             return False
-        if self._is_circumstance(index) or names_no_label(name):
-            return True
         is_wide = len(self._names) > _NARROW
-        return bool(labelled) and (is_wide or are_numbers(self._table.column(index)))
+        if names_a_label(name) or is_named_prediction(name):
+            is_someones = name[-1].isdigit() or (is_wide and is_named_prediction(name))
+            return is_someones and is_named_gold(other)
+        if _is_sparse(cells) or (last not in self._label_like and is_prose(cells)):
+            return True
+        if self._is_circumstance(last) or names_no_label(name):
+            return names_a_label(other) or names_a_grouping(other)
+        return names_a_label(other) and (is_wide or are_numbers(cells))
 
     def _report_doubt(self, usual: int, found: list[int]) -> None:
         names = self._names
@@ -382,3 +404,8 @@ class Chooser:
             problem = f"two columns are named {quoted(name)}"
             raise UnusableColumns(shared_faults.syntax(problem, "Rename one."))
         return self._names.index(name) if name in self._names else None
+
+
+def _is_sparse(cells: Sequence[str]) -> bool:
+    """Whether so many cells are empty that they are meant to be."""
+    return len(cells) >= _ENOUGH_ROWS and 2 * cells.count("") > len(cells)

@@ -24,6 +24,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "|": "\\|"})
 _NEEDS_ESCAPES = re.compile(r"[\\\n|]")
 _CONFIDENCE_NAMES = ("score", "confidence", "probability", "prob", "proba", "conf")
 _NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+_ROWS_OF_A_SPLIT = 20
 _LABEL_SEPARATORS = ",;|#+"
 
 
@@ -156,7 +157,7 @@ def _report_labels(reading: Reading, table: Table, index: int | None, failures: 
         return
     cells, name = table.column(index), column_name(table.headings[index])
     distinct = dict(Counter(cells).most_common())
-    if "" in distinct:
+    if "" in distinct and not _is_withheld(reading, cells):
         # Of label_1, label_2 and label_3, a row needs only one.
         stems = [column_name(heading).rstrip(string.digits) for heading in table.headings]
         siblings = [each for each, stem in enumerate(stems) if stem and stem == stems[index]]
@@ -172,6 +173,13 @@ def _report_labels(reading: Reading, table: Table, index: int | None, failures: 
                 fault = faults.reordered_labels(cell, first, separator)
                 reading.report(fault, table.lines[cells.index(cell)])
                 return
+
+
+def _is_withheld(reading: Reading, cells: list[str]) -> bool:
+    """Whether the table is a test set that has no labels at all, and had none."""
+    had_labels = reading.template is not None and any(reading.template.labels.values())
+    is_scored = reading.side.is_gold or reading.side.is_output
+    return len(cells) >= _ROWS_OF_A_SPLIT and not (any(cells) or had_labels or is_scored)
 
 
 def _slices(reading: Reading, table: Table, names: list[str]) -> list[str] | None:

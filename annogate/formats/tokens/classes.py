@@ -21,7 +21,8 @@ def choose_class_field(reading: Reading, sample: Sequence[Record]) -> str | None
     gold = reading.template.layers if reading.template else {}
     found = None
     if not reading.side.is_output:
-        found = gold.get(LABELS) or next((key for key in names.CLASSES if key in known), None)
+        usual = (*names.CLASSES, *names.TELLING_CLASSES)
+        found = gold.get(LABELS) or next((key for key in usual if key in known), None)
     else:
         found = answering_field(reading, LABELS, known, sample[0].fields)
     if found:

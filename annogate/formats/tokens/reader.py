@@ -56,7 +56,7 @@ def read(reading: Reading) -> Iterator[Document]:
     if (bare := _bare_lists(reading)) is not None:
         names = partial(TagNames(reading).of_main, WHOLE)
         return iter(read_tag_lists(reading, *bare, names, is_one_document=True))
-    return _read_records(reading)
+    return read_records(reading, unwrapped(records(reading)))
 
 
 def _bare_lists(reading: Reading) -> tuple[list[TagList], list[int]] | None:
@@ -80,8 +80,8 @@ def _bare_lists(reading: Reading) -> tuple[list[TagList], list[int]] | None:
     return tag_lists, [number for number, row in rows for _ in range(row.count("["))][1:]
 
 
-def _read_records(reading: Reading) -> Iterator[Document]:
-    found = with_tag_lists(unwrapped(records(reading)))
+def read_records(reading: Reading, written: Iterator[Record]) -> Iterator[Document]:
+    found = with_tag_lists(written)
     sample, is_whole_file = _sample(found)
     if not sample:
         return
