@@ -79,7 +79,7 @@ def tagged_words(line: str, mark: str) -> Example | None:
     line, _, intent = line.partition(_BEFORE_INTENT)
     for section in line.split(_SECTIONS):
         parts = [word.rpartition(mark) for word in re.findall(r"[^ \t]+", section)]
-        if not (parts and all(token and tag for token, _, tag in parts)):
+        if not (parts and all(joint and tag for _, joint, tag in parts)):
             if found or _SECTIONS not in line:
                 return None
             continue
