@@ -241,10 +241,12 @@ class _Merger:
         fits: Callable[[Item, Values, Entry], bool] | None = None,
     ) -> None:
         """Pair items with entries whose `other` version has the same key, and take both out."""
+        if not (new and entries):
+            return
         waiting: dict[Hashable, list[Entry]] = defaultdict(list)
-        for entry in reversed(entries) if new else ():
+        for entry in reversed(entries):
             waiting[key(entry.items[other] or entry.item, entry.said[other] or {})].append(entry)
-        for item, said in list(new.items()) if waiting else ():
+        for item, said in list(new.items()):
             alike = waiting.get(key(item, said), [])
             nearest = range(len(alike))[: -_RIVALS_COMPARED - 1 : -1]
             found = next((n for n in nearest if not fits or fits(item, said, alike[n])), None)

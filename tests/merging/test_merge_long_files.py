@@ -27,6 +27,7 @@ FORMS = {
         ),
     ),
 }
+FORMS["d.json"] = FORMS["d.jsonl"]
 SIZE = 300
 
 
@@ -49,6 +50,8 @@ def test_scattered_edits_merge_to_the_known_result(path, line_ending):
                     parts.append(unit(n, *labels))
                 if any(n in followed[side] for side in sides):  # noqa: B023
                     parts += [unit(1000 * (n + 1) + k, "OLD", "OLD") for k in range(n % 40)]
+            if path == "d.json":
+                parts = ["[", ",\n".join(each.strip() for each in parts[1:]), "]\n"]
             return "".join(parts).replace("\n", line_ending)
 
         for one, other in ((0, 1), (1, 0)):

@@ -1,7 +1,7 @@
 """Merging brat's standoff lines."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from annogate.formats.brat.editing import ENTITY_LINE, ID, references, standoff_paths
 from annogate.formats.brat.files import text_path
@@ -14,7 +14,7 @@ from annogate.text.lines import lines_of
 from annogate.wording import quoted
 
 _NOUNS = {"R": "relation", "E": "event", "A": "attribute", "N": "normalization", "#": "note"}
-_OWN_ID = re.compile(r"^[ \t]*(\S+)", re.MULTILINE)
+_OWN_ID = re.compile(r"\n[ \t]*(\S+)")
 _LINK_LINE = re.compile(r"\n[^T\n].*")
 _LABEL, _REST = "\0label", "\0rest"
 
@@ -28,12 +28,16 @@ def merge(job: Job) -> dict[str, str]:
             own += [_item(path, piece, side, placer) for piece in pieces[side]]
 
     def used(kind: str) -> list[str]:
-        return _OWN_ID.findall("".join(text for path in paths for text in job.texts(path)))
+        return _ids(text for path in paths for text in job.texts(path))
 
     merged: dict[str, list[str]] = {path: [] for path in paths}
     for entry, values in merge_items(job, items, used):
         merged[entry.item.source[0]].append(_line(entry, values))
     return {path: "".join(lines) for path, lines in merged.items()}
+
+
+def _ids(texts: Iterable[str]) -> list[str]:
+    return _OWN_ID.findall("\n".join(["", *texts]))
 
 
 def _pieces(
@@ -44,7 +48,7 @@ def _pieces(
         yield from ((path, each.map(lines_of)) for path, each in texts.items())
         return
     parts = [(path, *part) for path, own in texts.items() for part in shared_runs(own, line_end)]
-    ids = set(_OWN_ID.findall("".join(text for _, changed, _ in parts for text in changed)))
+    ids = set(_ids(text for _, changed, _ in parts for text in changed))
     for path, changed, shared in parts:
         pieces, start = list[str](), 0
         for link in _LINK_LINE.finditer(f"\n{shared}"):

@@ -2,9 +2,10 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from annogate.formats.conll.merging import merge_tags
@@ -26,6 +27,7 @@ from annogate.formats.records.merging_spans import (
     SpanLists,
     counting_choices,
     holds_annotations,
+    is_annotation,
 )
 from annogate.formats.records.units import TOKENS
 from annogate.formats.records.verbatim import Key, Node, refilled, rewritten, roots, string_like
@@ -43,6 +45,8 @@ _BOOKKEEPING = re.compile(
     r"_\w+_hash|_timestamp|(created|updated)_(at|by|ago)|lead_time|result_count"
 )
 
+_LIST_OPENING = re.compile(r"\s*\[\s*(?=\{)")
+_LONGEST_CLOSING = 1_000
 _FIRST_LINE = re.compile(r"\S.*")
 
 _Nodes = Three[Node | None]
@@ -52,6 +56,8 @@ def merge(job: Job) -> dict[str, str]:
     texts, merger = job.texts(job.path), ValueMerger(job)
     if all(map(_has_a_record_on_each_line, texts)):
         records = _Records(merger, None).merge(units_of(texts, _lines, line_end))
+    elif all(_is_list_of_records(each, job) for each in texts if each):
+        return {job.path: _merge_list_of_records(texts, merger)}
     else:
         nodes = texts.map(_roots)
         if all(len(each) <= 1 for each in nodes):
@@ -61,6 +67,35 @@ def merge(job: Job) -> dict[str, str]:
             raise CannotMerge("its records are in one list in some versions, and not in others")
         records = _Records(merger, None).merge(nodes.map(lambda side: [x.source for x in side]))
     return {job.path: "".join(each if is_run(each) else f"{each}\n" for each in records)}
+
+
+def _is_list_of_records(text: str, job: Job) -> bool:
+    opening = _LIST_OPENING.match(text)
+    first = (
+        opening
+        and text[-_LONGEST_CLOSING:].rstrip().endswith("]")
+        and next(roots(text, opening.end()))
+    )
+    if not (isinstance(first, Node) and isinstance(first.value, dict)):
+        return False
+    return not is_annotation(first, job.settings)
+
+
+def _merge_list_of_records(texts: Three[str], merger: "ValueMerger") -> str:
+    inner = texts.map(lambda text: text[text.find("[") + 1 : text.rfind("]")])
+    ends = [*(each.start for each in _roots(inner.base)[1:]), len(inner.base)]
+    units = units_of(inner, _sources, lambda _, at: ends[bisect_right(ends, at)])
+    records = [each.strip(", \t\r\n") for each in _Records(merger, None).merge(units)]
+    # The first two records show how the list is laid out.
+    text = texts.ours or texts.theirs
+    *_, last = (x for x in islice(roots(text, text.find("[") + 1), 2) if isinstance(x, Node))
+    own = inner.ours or inner.theirs
+    closing = own[-_LONGEST_CLOSING:].removeprefix(own[-_LONGEST_CLOSING:].rstrip())
+    return refilled(_roots(f"{text[: last.end]}{closing}]"), records) + "\n"
+
+
+def _sources(text: str) -> list[str]:
+    return [each.source for each in _roots(text)]
 
 
 def _lines(text: str) -> list[str]:
@@ -128,7 +163,7 @@ class _Records(ListMerger):
         return super().lined_up(units)
 
     def split(self, text: str) -> Iterable[str]:
-        return _lines(text)
+        return [each.source for each in roots(text) if isinstance(each, Node)]
 
     def name(self, unit: str) -> Hashable:
         node, key = self._name_key(unit)

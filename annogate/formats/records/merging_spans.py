@@ -84,9 +84,11 @@ def counting_choices(settings: ReadingSettings) -> dict[str, str]:
 
 def holds_annotations(key: Key, lists: Three[Node | None], settings: ReadingSettings) -> bool:
     items = (item for each in lists for item in _members(each))
-    return key != "tokens" and any(
-        offsets_in(item, settings) or _reference_keys(item) or _ends(item) for item in items
-    )
+    return key != "tokens" and any(is_annotation(item, settings) for item in items)
+
+
+def is_annotation(item: Node, settings: ReadingSettings) -> bool:
+    return bool(offsets_in(item, settings) or _reference_keys(item) or _ends(item))
 
 
 def _reference_keys(item: Node) -> list[str]:

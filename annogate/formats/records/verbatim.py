@@ -79,9 +79,9 @@ def _skip(text: str, position: int) -> int:
     return found.end() if found else position
 
 
-def roots(text: str) -> Iterator[Node | int]:
+def roots(text: str, start: int = 0) -> Iterator[Node | int]:
     """The values of a file, and for each line that starts none, its offset."""
-    position = _skip(text, 0)
+    position = _skip(text, start)
     while position < len(text):
         try:
             node = Node(text, position)
