@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from weakref import WeakValueDictionary
 
 from annogate.findings import Fault
 from annogate.formats.faults import syntax
@@ -44,26 +45,32 @@ class _Pieces(dict[str, Step]):
         label, word, closers, rest = _PIECE.findall(piece)[0]
         closes = closers.count(")")
         if word:
-            step = self[piece] = self._labels.tagged_word(label, word, closes - 1)
+            step = self._labels.tagged_word(label, word, closes - 1)
         else:
-            step = self[piece] = self._labels.phrase(label, closes)
+            step = self._labels.phrase(label, closes)
         if rest or not label or (closes and not word):
             self.unusual[piece] = [
                 self._labels.bare_word(word, closers.count(")"))
                 for word, closers in _BARE_WORD.findall(rest)
             ]
+        self[piece] = step
         return step
 
     def bare_words(self, piece: str) -> list[Step]:
         return self.unusual.get(piece, [])
 
 
+_IN_USE: WeakValueDictionary[object, _Pieces] = WeakValueDictionary()
+"""By their aliases. The two sides of a run have the same words, and so share most pieces."""
+
+
 class _Reader:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         aliases = reading.settings.label_alias
+        key = _Pieces, *aliases.items()
         self._pieces = reading.side.shared(
-            (_Pieces, *aliases.items()), lambda: _Pieces(Labels(aliases))
+            key, lambda: _IN_USE.setdefault(key, _Pieces(Labels(aliases)))
         )
         self.treebank = Treebank(reading)
 
