@@ -1,6 +1,8 @@
 """`annogate merge` with real git."""
 
 import json
+import multiprocessing
+import subprocess
 import sys
 from pathlib import Path
 
@@ -167,6 +169,33 @@ def test_a_clean_merge_commit_with_stranded_offsets_is_mended_and_not_committed(
     assert attempt("merge", "-m", "merge", "main")
     assert (merge(), read("c/d.ann")) == (0, ANA + "T3\tLOC 20 24\tOslo\n")
     assert git(".", "status", "--short") == "M c/d.ann"
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_files_are_merged_in_several_processes(method):
+    def files(side, last):
+        renamed = {f"c/{n}{p[3:]}": x for n in range(4) for p, x in (BASE | side).items()}
+        return renamed | {"c/3.ann": last}
+
+    diverge(*map(files, BOTH_ADD, (ANA, ORG, LOC)))
+    attempt("merge", "main")
+    program = f"import multiprocessing; multiprocessing.set_start_method('{method}'); "
+    program += "from annogate import cli; cli.main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, "merge", "--jobs", "2"], capture_output=True
+    )
+    assert (done.returncode, unmerged(), done.stderr) == (1, ["c/3.ann"], b"")
+    assert [read(f"c/{n}.ann") for n in range(4)] == [*[ANA + BO + OSLO] * 3, conflict(ORG, LOC)]
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_a_file_that_was_started_again_is_merged(style):
+    diverge(*BOTH_ADD)
+    git(".", "config", "merge.conflictStyle", style)
+    attempt("merge", "main")
+    write(".", {"c/d.ann": ORG})
+    git(".", "checkout", "-m", "c/d.ann")
+    assert (merge(), read("c/d.ann")) == (0, ANA + BO + OSLO)
 
 
 def test_the_checkouts_line_ends_stay():
