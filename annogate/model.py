@@ -28,6 +28,12 @@ BRACKETS: Final = "brackets"
 MENTIONS: Final = "mentions"
 COREFERENCE: Final = "coreference"
 
+
+def kind_of(layer: str) -> str:
+    """A layer's name less its own part: `entities` for `entities:NAME`."""
+    return layer.partition(":")[0]
+
+
 Span: TypeAlias = tuple[int, int]
 """Code points of the text as stored, end exclusive."""
 

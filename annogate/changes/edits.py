@@ -139,7 +139,7 @@ def _sentences(texts: Iterable[tuple[str, bool]]) -> list[str]:
         if is_segmented:
             found += filter(None, text.split("\n"))
         else:
-            found += [text[start:end].rstrip() for start, end in sentence_spans(text, False)]
+            found += [text[start:end].rstrip() for start, end in sentence_spans(text)]
     return found
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from annogate.changes.edits import FileEdit
-from annogate.text.sentences import WORD, pair_equal, pair_similar, squeezed
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import WORD, squeezed
 
 _SIMILAR_ELSEWHERE = 0.7
 _SIMILAR_IN_PLACE = 0.65

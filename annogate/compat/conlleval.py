@@ -17,7 +17,8 @@ from annogate.formats.conll.reader import read_column_pair
 from annogate.formats.conll.tags import INVALID, OUTSIDE, UNTYPED, Tag, parse_tag
 from annogate.formats.reading import Reading, Side
 from annogate.layers.compare import compare
-from annogate.matching.pairs import CORRECT_ITEMS, ITEMS, Terms
+from annogate.layers.spans import CORRECT_ITEMS, ITEMS
+from annogate.matching.pairs import Terms
 from annogate.model import ENTITIES, Document
 from annogate.scores.tally import TallyKeeper
 from annogate.settings import Settings

@@ -27,7 +27,8 @@ from annogate.matching.pairs import Terms
 from annogate.matching.streaming import Streams
 from annogate.model import Document, Place
 from annogate.rules.reporting import checksum
-from annogate.text.sentences import pair_similar, squeezed
+from annogate.text.pairing import pair_similar
+from annogate.text.sentences import squeezed
 
 _SIMILAR_TEXT = 0.7
 _Opened = list[tuple[File, Reading]]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from annogate.errors import CannotJudge
-from annogate.model import ENTITIES
+from annogate.model import ENTITIES, kind_of
 from annogate.outcome import Read
 from annogate.wording import listed, quoted
 
@@ -38,4 +38,4 @@ def require_column(reads: Collection[Read], name: str) -> None:
 
 
 def _tag_columns(read: Read) -> dict[str, str]:
-    return {name: each for name, each in read.layers.items() if name.partition(":")[0] == ENTITIES}
+    return {name: each for name, each in read.layers.items() if kind_of(name) == ENTITIES}

@@ -11,7 +11,7 @@ from annogate.fixes.past import Pasts
 from annogate.fixes.rewriting import Plan, Rewriter, meaning
 from annogate.fixes.spans import SPAN_RULES, fixed, span_fixes
 from annogate.formats.editing import CannotEdit, Editor, FileText, entities_of
-from annogate.model import ENTITIES, Document
+from annogate.model import ENTITIES, Document, kind_of
 from annogate.text.carrying import bare
 
 MOVED, TRIMMED = "span moved", "span trimmed"
@@ -62,7 +62,7 @@ class FileFixer(Rewriter):
 
     def _span_layers(self) -> list[str]:
         layers = (name for each in self.contents.documents for name in (each.layer, *each.added))
-        return [name for name in dict.fromkeys(layers) if name.partition(":")[0] == ENTITIES]
+        return [name for name in dict.fromkeys(layers) if kind_of(name) == ENTITIES]
 
     def _moves(
         self, pasts: Pasts, layer: str, editor: Editor, number: int, document: Document

@@ -14,7 +14,7 @@ from annogate.findings import Fault, rule
 from annogate.formats.predictions import is_named_gold, is_named_prediction, prediction_field
 from annogate.formats.reading import Reading
 from annogate.formats.summary import Summary
-from annogate.model import ENTITIES, LABELS
+from annogate.model import ENTITIES, LABELS, kind_of
 from annogate.wording import quoted, visible
 
 
@@ -146,9 +146,7 @@ def _pair(choice: Choice, template: Summary) -> Layers:
     if choice.kind not in template.layers:
         return {}
     fields = {
-        layer: field
-        for layer, field in template.layers.items()
-        if layer.partition(":")[0] == choice.kind
+        layer: field for layer, field in template.layers.items() if kind_of(layer) == choice.kind
     }
     headed = {each.name.casefold(): each for each in choice.columns if not each.name.isdigit()}
     layers: Layers = {choice.kind: None}

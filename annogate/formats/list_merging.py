@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from annogate.formats.merging import BASE, OURS, SIDE_NAMES, THEIRS, Job, Names, Places, Three
 from annogate.formats.shared_runs import EndFinder, shared_runs
-from annogate.text.sentences import WORD, pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import WORD
 from annogate.wording import quoted
 
 _Value = TypeVar("_Value")

@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from annogate.formats import Format
 from annogate.formats.reading import Reading
-from annogate.model import ENTITIES, Document, Entity
+from annogate.model import ENTITIES, Document, Entity, kind_of
 
 
 class Writer:
@@ -43,5 +43,5 @@ def entity_layers(document: Document) -> dict[str, list[Entity]]:
     return {
         layer: [each for each in entities if all(0 <= a <= b <= size for a, b in each.spans)]
         for layer, entities in layers.items()
-        if layer.partition(":")[0] == ENTITIES
+        if kind_of(layer) == ENTITIES
     }

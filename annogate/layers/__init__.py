@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final
 
 from msgspec import Struct
 
-from annogate.model import ENTITIES, LABELS, Annotation, Document
+from annogate.model import ENTITIES, LABELS, Annotation, Document, kind_of
 from annogate.wording import quoted, suggestion
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def layer_name(name: str) -> str:
 
 @cache
 def layer_named(name: str) -> Layer:
-    module, _, subclass = KINDS[layer_name(name).partition(":")[0]].partition(":")
+    module, _, subclass = KINDS[kind_of(layer_name(name))].partition(":")
     found: Layer = getattr(import_module(f"annogate.layers.{module}"), subclass)(name)
     return found
 
@@ -155,7 +155,7 @@ def layer_named(name: str) -> Layer:
 def in_order(names: Iterable[str]) -> list[str]:
     """Layers in the order of the reports, each added one after the main one of its kind."""
     kinds = list(KINDS)
-    return sorted(names, key=lambda name: (kinds.index(layer_name(name).partition(":")[0]), name))
+    return sorted(names, key=lambda name: (kinds.index(kind_of(layer_name(name))), name))
 
 
 @cache

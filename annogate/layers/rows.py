@@ -12,14 +12,15 @@ from annogate.findings import Log
 from annogate.layers import Amount, Figure, Layer, Totals
 from annogate.layers.clustering import normalized_mutual_information
 from annogate.layers.sides import Sides
-from annogate.layers.spans import ACCURACY, span_errors
+from annogate.layers.spans import ACCURACY, CORRECT_ITEMS, ITEMS, span_errors
 from annogate.matching import faults
 from annogate.matching.carry import Moves, nowhere, originals
-from annogate.matching.pairs import CORRECT_ITEMS, ITEMS, Matching, Mismatch, match_equal
+from annogate.matching.pairs import Matching, Mismatch, match_equal
 from annogate.model import LABELS, Annotation, Document, Entity, Place, Span
 from annogate.text.differences import first_difference
+from annogate.text.pairing import pair_equal, pair_similar
 from annogate.text.respelling import plain_spelling
-from annogate.text.sentences import line_spans, pair_equal, pair_similar
+from annogate.text.sentences import line_spans
 from annogate.wording import counted
 
 

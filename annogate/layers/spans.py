@@ -21,18 +21,16 @@ from annogate.layers.sides import Sides
 from annogate.matching import faults
 from annogate.matching.annotations import improve
 from annogate.matching.overlaps import OverlapIndex
-from annogate.matching.pairs import (
-    CORRECT_ITEMS,
-    ITEMS,
-    UNCOUNTED_ITEMS,
-    Matching,
-    Mismatch,
-    Terms,
-    match_equal,
-)
+from annogate.matching.pairs import Matching, Mismatch, Terms, match_equal
 from annogate.matching.partial_credit import share_characters, weigh_by_rarity
 from annogate.model import ENTITIES, Document, Tags, head
 from annogate.text.align import align, same_token_counts
+
+ITEMS: Final = "items"
+"""Gold tokens or rows."""
+CORRECT_ITEMS: Final = "correct items"
+UNCOUNTED_ITEMS: Final = "uncounted items"
+"""Gold tokens with no counterpart to compare. With any, there is no accuracy."""
 
 _PREFERENCE = (WRONG_TYPE, WRONG_BOUNDARY, WRONG_BOTH)
 _NEIGHBOURS = 16

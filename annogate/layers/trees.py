@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from msgspec import structs
 
@@ -16,20 +16,18 @@ from annogate.layers.spans import span_errors
 from annogate.matching import faults
 from annogate.matching.annotations import improve
 from annogate.matching.carry import Moves, carried, nowhere, originals
-from annogate.matching.pairs import (
-    TREE_DISTANCE,
-    TREE_NODES,
-    Matching,
-    Mismatch,
-    Terms,
-    match_equal,
-)
+from annogate.matching.pairs import Matching, Mismatch, Terms, match_equal
 from annogate.matching.tree_distance import TooCostly, tree_distance
 from annogate.mode import Mode
 from annogate.model import Annotation, Document, Entity, Place, Tree
 from annogate.text.align import align
 from annogate.text.differences import first_difference
-from annogate.text.sentences import lines_in, pair_equal, pair_similar, spans_of_lines
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import lines_in, spans_of_lines
+
+TREE_DISTANCE: Final = "tree distance"
+TREE_NODES: Final = "tree nodes"
+"""Nodes of the gold trees."""
 
 
 class _Treebank:

@@ -16,7 +16,8 @@ from annogate.layers.sides import Sides
 from annogate.matching import faults
 from annogate.model import Document, Span
 from annogate.text.differences import first_difference
-from annogate.text.sentences import line_spans, pair_equal, pair_similar, squeezed
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import line_spans, squeezed
 from annogate.treebank import NO_HEAD, ROOT, Flags, Numbers, Spans, Treebank
 
 UNALIGNED = -3

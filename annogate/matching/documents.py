@@ -9,7 +9,8 @@ from annogate.errors import CannotJudge
 from annogate.matching.joining import joined, split_into_sentences
 from annogate.matching.pairs import Terms
 from annogate.model import ENTITIES, Document
-from annogate.text.sentences import pair_equal, pair_similar, squeezed
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import squeezed
 from annogate.wording import counted
 
 DocumentPair = tuple[Document | None, Document | None]

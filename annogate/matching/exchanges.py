@@ -7,7 +7,8 @@ from annogate.groups import connected
 from annogate.matching.documents import DocumentPair
 from annogate.matching.joining import joined
 from annogate.model import ENTITIES, Document
-from annogate.text.sentences import WORD, pair_equal, pair_similar, sentence_spans, squeezed
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import WORD, sentence_spans, squeezed
 
 _SIMILAR = 0.7
 _FEWEST_WORDS = 3
@@ -57,7 +58,7 @@ def _has_edited_text(pair: DocumentPair) -> bool:
 
 def _sentences(document: Document | None) -> list[str]:
     text = (document and document.text) or ""
-    sentences = (text[start:end] for start, end in sentence_spans(text, False))
+    sentences = (text[start:end] for start, end in sentence_spans(text))
     return [each for each in sentences if len(WORD.findall(each)) >= _FEWEST_WORDS]
 
 

@@ -106,16 +106,6 @@ class ScoredPair(Struct, gc=False):
         return self.matchings | self.one_sided if self.one_sided else self.matchings
 
 
-ITEMS = "items"
-"""Gold tokens or rows."""
-CORRECT_ITEMS = "correct items"
-UNCOUNTED_ITEMS = "uncounted items"
-"""Gold tokens with no counterpart to compare. With any, there is no accuracy."""
-TREE_DISTANCE = "tree distance"
-TREE_NODES = "tree nodes"
-"""Nodes of the gold trees."""
-
-
 def match_equal(gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> Matching:
     """Pair equal annotations one to one."""
     if gold is predicted or (type(gold) is list and gold == predicted):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from annogate.model import Document
-from annogate.text.sentences import pair_equal
+from annogate.text.pairing import pair_equal
 
 DOCUMENTS_AT_ONCE = 500
 

@@ -31,6 +31,7 @@ from annogate.model import (
     Entity,
     Link,
     head,
+    kind_of,
     text_order,
     undirected,
 )
@@ -189,7 +190,7 @@ class Majority:
         document, votes = ballot.documents[number], ballot.votes(number, layer)
         minority = [index for index, vote in votes.items() if vote not in self.kept]
         is_in_cells = document.segmented and layer not in document.links
-        if not (is_in_cells or layer.partition(":")[0] == LABELS):
+        if not (is_in_cells or kind_of(layer) == LABELS):
             yield from editor.drop(document, layer, dict.fromkeys(minority)) if minority else ()
             return
         parts = ballot.parts[number]

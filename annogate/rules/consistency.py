@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeAlias, TypeVar
 
 from annogate.findings import Fault, Log, rule
-from annogate.model import ENTITIES, LABELS, Document
-from annogate.rules.reporting import kind_of, report, span_layers, texts_of
+from annogate.model import ENTITIES, LABELS, Document, kind_of
+from annogate.rules.reporting import report, span_layers, texts_of
 from annogate.wording import counted, listed, quoted
 
 _Marks: TypeAlias = tuple[tuple[int, int, str], ...]

@@ -4,8 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from annogate.findings import Fault, Log, rule
-from annogate.model import ATTRIBUTES, ENTITIES, EVENTS, LABELS, Annotation, Document, Link, head
-from annogate.rules.reporting import described, kind_of, labelled_text, report
+from annogate.model import (
+    ATTRIBUTES,
+    ENTITIES,
+    EVENTS,
+    LABELS,
+    Annotation,
+    Document,
+    Link,
+    head,
+    kind_of,
+)
+from annogate.rules.reporting import described, labelled_text, report
 from annogate.settings.guidelines import Guideline, searcher
 from annogate.wording import quoted
 

@@ -2,11 +2,11 @@
 
 from annogate.findings import Log
 from annogate.formats.faults import missing_companion
-from annogate.model import ENTITIES, Document
+from annogate.model import ENTITIES, Document, kind_of
 from annogate.rules.guidelines import check_guidelines
 from annogate.rules.links import check_links
 from annogate.rules.overlaps import check_overlaps
-from annogate.rules.reporting import kind_of, span_layers
+from annogate.rules.reporting import span_layers
 from annogate.rules.spans import check_duplicates, check_spans
 from annogate.rules.types import check_added_types, check_types
 from annogate.settings import Settings

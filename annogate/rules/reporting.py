@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from annogate.findings import Fault, Log
 from annogate.formats import summary
-from annogate.model import LABELS, Annotation, Document, Entity, describe, head
+from annogate.model import LABELS, Annotation, Document, Entity, describe, head, kind_of
 from annogate.wording import quoted
 
 
@@ -19,11 +19,6 @@ def report(log: Log, document: Document, layer: str, index: int, fault: Fault) -
         annotations = document.links.get(layer) or document.annotations(layer)
     anchor = checksum(document.text or ""), head(annotations[index]).start
     log.add(fault, document.locate(layer, index), document.name, anchor)
-
-
-def kind_of(layer: str) -> str:
-    """`entities` for `entities:NAME` too."""
-    return layer.partition(":")[0]
 
 
 def span_layers(document: Document) -> Sequence[Document]:

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from annogate.findings import Fault, Log, rule
-from annogate.model import ENTITIES, LABELS, RELATIONS, Document, Link, labels_of
-from annogate.rules.reporting import described, kind_of, report
+from annogate.model import ENTITIES, LABELS, RELATIONS, Document, Link, kind_of, labels_of
+from annogate.rules.reporting import described, report
 from annogate.rules.spelling import is_slip
 from annogate.settings import Settings
 from annogate.wording import nearest, quoted

@@ -19,7 +19,7 @@ from annogate.layers import (
 )
 from annogate.matching.criteria import Credit
 from annogate.matching.pairs import ScoredPair, match_equal
-from annogate.model import ENTITIES, Entity
+from annogate.model import ENTITIES, Entity, kind_of
 from annogate.scores.differences import classify, wording
 from annogate.scores.figures import LayerScores, Score
 from annogate.scores.tally import DocumentTally
@@ -80,7 +80,7 @@ def collect_errors(pair: ScoredPair) -> tuple[list[_Error], list[tuple[str, str]
 
 
 def _is_of_entities(layer: str) -> bool:
-    return layer.partition(":")[0] == ENTITIES
+    return kind_of(layer) == ENTITIES
 
 
 def analyse(

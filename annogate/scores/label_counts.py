@@ -16,6 +16,7 @@ from annogate.model import (
     RELATIONS,
     Document,
     LabelBag,
+    kind_of,
 )
 from annogate.paths import folder_of
 from annogate.scores.tally import add_to
@@ -49,7 +50,7 @@ class LabelCounts(Struct):
 
 def is_spelt_by_people(layer: str) -> bool:
     """Treebanks have hundreds of labels, of which many are one letter apart."""
-    return layer.partition(":")[0] in _FREELY_NAMED
+    return kind_of(layer) in _FREELY_NAMED
 
 
 class LabelCounter:

@@ -13,12 +13,10 @@ from itertools import pairwise
 from msgspec import Struct
 
 from annogate.model import Document, PackedEntities, Span, starts_of
+from annogate.text.pairing import pair_equal, pair_similar, repeated_items
 from annogate.text.sentences import (
     differ_only_in_spacing,
     lines_in,
-    pair_equal,
-    pair_similar,
-    repeated_items,
     sentence_spans,
     spans_of_lines,
     squeezed,
@@ -126,7 +124,7 @@ class _Text(Struct):
             sentences = lines_in(text)
             spans = spans_of_lines(sentences)
         else:
-            spans = sentence_spans(text, segmented=False)
+            spans = sentence_spans(text)
             sentences = [text[start:end] for start, end in spans]
         return cls(document, text, spans, [start for start, _ in spans], sentences)
 

@@ -38,7 +38,7 @@ class _Worded:
         found = list(WORD.finditer(text))
         self._starts = [-1] * len(_START) + [each.start() for each in found]
         self._ends = [-1] * len(_START) + [each.end() for each in found]
-        self._sentences = [start for start, _ in sentence_spans(text, False)]
+        self._sentences = [start for start, _ in sentence_spans(text)]
         # Past the last code point, two words share a code, which only adds a chance likeness.
         coded = (codes.setdefault(each[0], chr(2 + len(codes) % 0x10FFF0)) for each in found)
         self.codes = _START + "".join(coded) + _END

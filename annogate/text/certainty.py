@@ -43,7 +43,7 @@ class _Run(Struct):
 
 class _Sentences:
     def __init__(self, text: str) -> None:
-        spans = sentence_spans(text, False)
+        spans = sentence_spans(text)
         self.is_one = len(spans) == 1
         self.starts = {start for start, _ in spans}
         self.word_ends = {start + len(text[start:end].rstrip(_STOPS)) for start, end in spans}

@@ -1,13 +1,8 @@
-"""Pairing sentences, rows or documents by their content, in any order.
+"""Cutting a text into lines, sentences, tokens and words."""
 
-A pairing maps the index of each new item to the index of its old self.
-"""
-
-from collections import Counter, defaultdict, deque
-from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
-from itertools import accumulate, pairwise, product
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from operator import sub
-from typing import TypeVar
 
 from annogate.model import UNSPACED, Span
 from annogate.text.patterns import LazyPattern
@@ -19,23 +14,12 @@ WORD = LazyPattern(rf"{LETTER}++(?:[\u0300-\u036f]++{LETTER}*+)*+|\S")
 _TOKEN = LazyPattern(r"[^ \t\r\n]+")
 _SENTENCE = LazyPattern(r"\S(?:[^\n.!?。！？]++|[.!?](?!\s))*+[.!?。！？]?")
 
-# An item is compared with those that share its rarest words, and not with all the others.
-_RAREST_FEATURES = 12
-_HOLDERS_PER_FEATURE = 24
-_ITEMS_COMPARED = 4
-_NAMESAKE_BONUS = 0.15
-
-# One edit is a large share of a short text's words, so those are compared by their letters too.
-_SHORT_TEXT = 60
-_MOST_SHORT_PAIRS = 2_500
-_SIMILAR_LETTERS = 0.72
-
 _SQUEEZED_AT_ONCE = 100_000
-
-_Item = TypeVar("_Item", bound=Hashable)
+_COMPARED_FIRST = 60
 
 
 def squeezed(text: str) -> str:
+    """The text without its white space."""
     if len(text) > _SQUEEZED_AT_ONCE:  # A list of all its words would take ten times its size.
         starts = range(0, len(text), _SQUEEZED_AT_ONCE)
         return "".join([squeezed(text[at : at + _SQUEEZED_AT_ONCE]) for at in starts])
@@ -47,7 +31,7 @@ def differ_only_in_spacing(one: str, other: str) -> bool:
 
     # Most texts are told apart by what follows their first difference.
     start = Prefix.similarity(one, other)
-    first, second = (squeezed(each[start : start + _SHORT_TEXT]) for each in (one, other))
+    first, second = (squeezed(each[start : start + _COMPARED_FIRST]) for each in (one, other))
     if not (first.startswith(second) or second.startswith(first)):
         return False
     return squeezed(one[start:]) == squeezed(other[start:])
@@ -68,153 +52,15 @@ def spans_of_lines(lines: Iterable[str]) -> list[Span]:
     return list(zip(map(sub, ends, lengths), ends, strict=True))
 
 
+def line_starts(lines: Sequence[str]) -> list[int]:
+    """The offset of each line. An empty text has one, at 0."""
+    return list(accumulate([len(line) + 1 for line in lines[:-1]], initial=0))
+
+
 def token_spans(text: str, within: Span) -> list[Span]:
     return [each.span() for each in _TOKEN.finditer(text, *within)]
 
 
-def sentence_spans(text: str, segmented: bool) -> list[Span]:
+def sentence_spans(text: str, segmented: bool = False) -> list[Span]:
+    """The lines of a segmented text. A running text is cut by its punctuation."""
     return line_spans(text) if segmented else [each.span() for each in _SENTENCE.finditer(text)]
-
-
-def pair_equal(
-    old: Sequence[Hashable], new: Sequence[Hashable], paired: Mapping[int, int] | None = None
-) -> dict[int, int]:
-    """Add to a pairing the items that are equal. None equals nothing.
-
-    Of several equal items, those pair whose neighbours do, and the rest pair in order.
-    """
-    if not paired and old == new:
-        return {index: index for index, item in enumerate(new) if item is not None}
-    pairing = dict(paired or {})
-    if len(pairing) in (len(old), len(new)):
-        return pairing
-    taken = set(pairing.values())
-    # The first and the last of equal items are the same one, unless it has copies.
-    old_first, old_last = _first_and_last(old, taken)
-    new_first, new_last = _first_and_last(new, pairing)
-    several = set()
-    for item, index in new_last.items():
-        if (partner := old_last.get(item)) is not None:
-            if partner == old_first[item] and index == new_first[item]:
-                pairing[index] = partner
-            else:
-                several.add(item)
-    if several:
-        _pair_copies(old, new, several, pairing, taken)
-    return pairing
-
-
-def _first_and_last(
-    items: Sequence[Hashable], taken: Container[int]
-) -> tuple[dict[Hashable, int], dict[Hashable, int]]:
-    indices = [n for n, item in enumerate(items) if item is not None and n not in taken]
-    free = items if len(indices) == len(items) else [items[index] for index in indices]
-    last = dict(zip(free, indices, strict=True))
-    if len(last) == len(free):
-        return last, last
-    return dict(zip(reversed(free), reversed(indices), strict=True)), last
-
-
-def _pair_copies(
-    old: Sequence[Hashable],
-    new: Sequence[Hashable],
-    several: set[Hashable],
-    pairing: dict[int, int],
-    taken: set[int],
-) -> None:
-    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-    for partner, item in enumerate(old):
-        if item in several:
-            waiting[item].append(partner)
-
-    def pair(index: int, partner: int) -> None:
-        pairing[index] = partner
-        taken.add(partner)
-
-    repeated = [index for index, item in enumerate(new) if item in several and index not in pairing]
-    edges = {-1: -1, len(new): len(old)}
-    for step, indices in ((1, repeated), (-1, repeated[::-1])):
-        for index in indices:
-            neighbour = pairing.get(index - step, edges.get(index - step))
-            partner = -1 if neighbour is None or index in pairing else neighbour + step
-            if 0 <= partner < len(old) and partner not in taken and old[partner] == new[index]:
-                pair(index, partner)
-    for index in repeated:
-        queue = waiting[new[index]]
-        while queue and index not in pairing:
-            if (partner := queue.popleft()) not in taken:
-                pair(index, partner)
-
-
-def repeated_items(items: Sequence[_Item]) -> set[_Item]:
-    return {item for item, copies in Counter(items).items() if copies > 1}
-
-
-def pair_similar(
-    old: Sequence[str],
-    new: Sequence[str],
-    paired: Mapping[int, int],
-    least: float = 0.5,
-    namesakes: Mapping[int, int] | None = None,
-) -> dict[int, int]:
-    """Add to a pairing the texts that share enough of their words, the most similar first.
-
-    `namesakes` pairs the items that have the same name or id. They pair unless a text is clearly
-    more like another, as it is when running numbers have been handed out again.
-    """
-    pairing = dict(paired)
-    if len(pairing) in (len(old), len(new)):
-        return pairing
-    taken, namesakes = set(pairing.values()), namesakes or {}
-    features = {index: _features(text) for index, text in enumerate(old) if index not in taken}
-    holders: defaultdict[str, list[int]] = defaultdict(list)
-    for index, own in features.items():
-        for feature in own:
-            holders[feature].append(index)
-
-    scored = []
-    for index, text in enumerate(new):
-        if index in pairing:
-            continue
-        own = _features(text)
-        rarest = sorted([(len(holders[f]), f) for f in own if f in holders])[:_RAREST_FEATURES]
-        votes = Counter(each for _, f in rarest for each in holders[f][:_HOLDERS_PER_FEATURE])
-        partners = [partner for partner, _ in votes.most_common(_ITEMS_COMPARED)]
-        if (namesake := namesakes.get(index)) in features:
-            partners.append(namesakes[index])
-        for partner in partners:
-            theirs = features[partner]
-            similarity = 2 * len(own & theirs) / (len(own) + len(theirs) or 1)
-            similarity += _NAMESAKE_BONUS if partner == namesake else 0
-            if similarity >= least:
-                scored.append((-similarity, abs(index - partner), index, partner))
-    unpaired = [index for index in range(len(new)) if index not in pairing]
-    by_letters = _similar_letters(old, new, features, unpaired)
-    by_letters.sort(key=lambda each: namesakes.get(each[2]) != each[3])
-    scored = [*sorted(scored), *by_letters]
-    for index, partner in [*(each[2:] for each in scored), *namesakes.items()]:
-        if index not in pairing and partner not in taken:
-            pairing[index] = partner
-            taken.add(partner)
-    return pairing
-
-
-def _similar_letters(
-    old: Sequence[str], new: Sequence[str], partners: Iterable[int], indices: Iterable[int]
-) -> list[tuple[float, int, int, int]]:
-    from rapidfuzz.distance import Indel
-
-    partners = [each for each in partners if 0 < len(old[each]) <= _SHORT_TEXT]
-    indices = [each for each in indices if 0 < len(new[each]) <= _SHORT_TEXT]
-    if len(partners) * len(indices) > _MOST_SHORT_PAIRS:
-        return []
-    return sorted(
-        (-similarity, abs(index - partner), index, partner)
-        for index, partner in product(indices, partners)
-        if (similarity := Indel.normalized_similarity(new[index], old[partner])) >= _SIMILAR_LETTERS
-    )
-
-
-def _features(text: str) -> set[str]:
-    words = WORD.findall(text.casefold())
-    return {*words, *map(" ".join, pairwise(words))}

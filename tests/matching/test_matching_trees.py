@@ -7,7 +7,8 @@ from annogate.findings import Log
 from annogate.formats.reading import Reading, Side
 from annogate.formats.trees.penn import read
 from annogate.layers.compare import compare
-from annogate.matching.pairs import TREE_DISTANCE, TREE_NODES, Terms
+from annogate.layers.trees import TREE_DISTANCE, TREE_NODES
+from annogate.matching.pairs import Terms
 from annogate.mode import CHANGE, OUTPUT
 from annogate.settings import Settings
 from annogate.sources.memory import Memory

@@ -19,7 +19,7 @@ from annogate.formats.records.verbatim import (
     roots,
     string_like,
 )
-from annogate.model import LABELS, Document, Entity
+from annogate.model import LABELS, Document, Entity, kind_of
 from annogate.text.sentences import line_spans
 
 _START = attrgetter("start")
@@ -80,7 +80,7 @@ class RecordEditor(Editor):
             self._rows(document) if is_table else {0: self.record_of(document)}
         ).items():
             node = record.children.get(field)
-            if node is None or layer.partition(":")[0] != LABELS:
+            if node is None or kind_of(layer) != LABELS:
                 if wanted[start]:
                     raise CannotEdit
             elif (source := respelt(node, wanted[start], self.settings)) != node.source:

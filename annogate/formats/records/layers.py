@@ -23,7 +23,7 @@ from annogate.formats.records.fields import (
 )
 from annogate.formats.records.record import WHOLE, Record, is_filled, opens_with
 from annogate.formats.records.relations import Form, form_of
-from annogate.model import ENTITIES, LABELS
+from annogate.model import ENTITIES, LABELS, kind_of
 from annogate.wording import listed, quoted, visible
 
 
@@ -214,7 +214,7 @@ def _take_every_field(
     for key, layer in before.items():
         field = fields.get(key)
         is_spans = field is not None and (field.holds_spans or field.kind is Kind.EMPTY)
-        if field and is_spans and layer.partition(":")[0] == ENTITIES:
+        if field and is_spans and kind_of(layer) == ENTITIES:
             layers.take(field, layer)
     if reading.side.is_gold:
         # Tags mostly restate the spans, and output that has only tags answers those.

@@ -30,7 +30,7 @@ from annogate.formats.standoff_merging import (
     merge_items,
 )
 from annogate.model import Span
-from annogate.text.sentences import repeated_items
+from annogate.text.pairing import repeated_items
 from annogate.wording import quoted
 
 LABEL_KEYS = frozenset(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from msgspec.structs import replace
 
-from annogate.model import LABELS, UNSPACED, Annotation, Document, Entity, Span
+from annogate.model import LABELS, UNSPACED, Annotation, Document, Entity, Span, kind_of
 
 UTF_16, UTF_8, TOKENS = "utf-16", "utf-8", "tokens"
 
@@ -43,7 +43,7 @@ def convert_document(document: Document, unit: str, placed: Collection[str] = ()
         return replace(each, targets=tuple(map(moved, each.targets)))
 
     for layer, annotations in document.layers():
-        is_classes = layer.partition(":")[0] == LABELS
+        is_classes = kind_of(layer) == LABELS
         if isinstance(annotations, list) and not (is_classes or layer in placed):
             annotations[:] = map(moved, annotations)
     document.choices = {**document.choices, "offset-unit": unit}

@@ -10,7 +10,7 @@ from annogate.formats.conll.tags import SCHEMES
 from annogate.formats.editing import CannotEdit, Edit, Move
 from annogate.formats.records.editing import RecordEditor
 from annogate.formats.tokens.tag_names import TagNames
-from annogate.model import ENTITIES, Document, Entity
+from annogate.model import ENTITIES, Document, Entity, kind_of
 
 
 class TokensEditor(RecordEditor):
@@ -18,7 +18,7 @@ class TokensEditor(RecordEditor):
         raise CannotEdit
 
     def retag(self, document: Document, layer: str, entities: Sequence[Entity]) -> Iterator[Edit]:
-        if layer.partition(":")[0] != ENTITIES:
+        if kind_of(layer) != ENTITIES:
             yield from super().retag(document, layer, entities)
             return
         summary = self.reading.summary

@@ -8,7 +8,7 @@ from msgspec import Struct
 from annogate.matching.pairs import ScoredPair
 from annogate.model import Annotation, Document, Link, head
 from annogate.reports.html.rows import Found, Row
-from annogate.text.sentences import pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar
 from annogate.treebank import ENHANCED, Treebank
 
 

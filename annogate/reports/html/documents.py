@@ -21,6 +21,7 @@ from annogate.model import (
     Entity,
     Span,
     head,
+    kind_of,
 )
 from annogate.reports.html import texts
 from annogate.reports.html.rows import Found, Mark, Row, Rows, agreed_in, caption, found_in
@@ -169,7 +170,7 @@ def _in_edits(
         scored = set(pair.originals.values()) if COREFERENCE in pair.matchings else set()
         layers[MENTIONS] = [each for each in candidate.chains.mentions if each not in scored]
     for layer, entities in layers.items():
-        if layer.partition(":")[0] == LABELS or (pair.matchings and layer not in pair.matchings):
+        if kind_of(layer) == LABELS or (pair.matchings and layer not in pair.matchings):
             continue
         for each in entities:
             if text.is_edited(each.start, each.end) and (layer, each) not in differing:

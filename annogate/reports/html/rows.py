@@ -21,6 +21,7 @@ from annogate.model import (
     Span,
     describe,
     head,
+    kind_of,
 )
 from annogate.reports.html.chains import ChainNames
 from annogate.reports.html.texts import Texts
@@ -115,7 +116,7 @@ class Rows:
     def _shape(self, layer: str) -> Shape:
         if layer == COREFERENCE:
             return "chain"
-        if layer.partition(":")[0] == LABELS:
+        if kind_of(layer) == LABELS:
             return "class"
         if any(each.words and layer in each.words.layers() for each in self._documents):
             return "word"

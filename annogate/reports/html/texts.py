@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from annogate.model import Document, Span
-from annogate.text.sentences import WORD, pair_equal, pair_similar, sentence_spans
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import WORD, sentence_spans
 
 WHOLE_TEXT = 20_000
 """Characters. Of a longer text, only the passages with a difference or an edit are kept."""

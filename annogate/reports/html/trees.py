@@ -8,7 +8,8 @@ from annogate.matching.pairs import ScoredPair
 from annogate.model import BRACKETS, Tree, head
 from annogate.reports.html.rows import Row, Side
 from annogate.reports.html.texts import Passage, Stretch
-from annogate.text.sentences import line_spans, pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.sentences import line_spans
 
 OTHER_NODES = "other nodes differ"
 """The kind of two trees that have the same brackets, and still are not the same."""
