@@ -319,9 +319,9 @@ class Lister:
         """A stray table that is read must not hide that the corpus itself is not."""
         quiet = {each.path: each for each in listing.unread if not each.may_hold_annotations}
         texts = [path for path, each in quiet.items() if not each.is_sealed]
-        read = (path for file in listing.files for path in file.paths)
+        read = [path for file in listing.files for path in file.paths]
         if listing.files and (path := outweighing(self._source, texts, read)):
-            cause = f"{quiet[path].cause}. There is more in such files than in all that were read"
+            cause = f"{quiet[path].cause}. Such files outweigh those that were read"
             listing.notices.append((path, faults.unread_file(cause)))
 
     def _account_for_link(self, path: str, listing: Listing) -> None:

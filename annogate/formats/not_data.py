@@ -10,9 +10,10 @@ SUFFIXES_OF_ANYTHING = ("", ".txt")
 
 _CODE = (
     "py pyi pyc pyx ipynb sh bash bat ps1 pl pm r rmd rb js mjs ts jsx tsx java class jar scala kt "
-    "c h cc cpp hpp cs go rs lua php swift m awk sed sql so dll dylib exe o a whl egg patch diff"
+    "c h cc cpp hpp cs go rs lua php swift m awk sed sql so dll dylib exe o a whl egg patch diff "
+    "css scss less map"
 )
-_PROSE = "md markdown rst adoc tex bib bst sty cls pdf doc docx odt rtf ppt pptx html htm css cff"
+_PROSE = "md markdown rst adoc tex bib bst sty cls pdf doc docx odt rtf ppt pptx html htm cff"
 _SET_UP = "toml cfg ini yml yaml lock in mk cmake gradle properties jsonnet env log xsd xsl xslt"
 _MEDIA = "png jpg jpeg gif svg ico webp bmp tif tiff eps ttf otf woff woff2 mp3 mp4 wav flac ogg"
 _MODELS = "bin pt pth ckpt safetensors onnx h5 pb tflite gguf npy npz joblib model vec emb vocab"

@@ -44,6 +44,17 @@ def table(header, row, count=30):
             "the ferry is late {n},{odd},{c},{c},{c}",
             {"labels": "gold_label", "labels:old_pred": "old_pred", "labels:new_pred": "new_pred"},
         ),
+        (
+            "comment,rude,rude:confidence",
+            "the ferry is late {n},{odd},0.{n}5",
+            {"labels": "rude"},
+        ),
+        ("content,type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "type"}),
+        (
+            "pair_id,sentence_a,nli_label_en,url,fluency",
+            "{n},the ferry is late {n},{c},u{n},{odd}",
+            {"labels": "nli_label_en", "labels:fluency": "fluency"},
+        ),
         ("text,language", "the ferry is late {n},{c}", {"labels": "language"}),
         ("text,bias_type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "bias_type"}),
         ("", "the ferry is late {n}\t3", {"labels": "2"}),
@@ -102,6 +113,25 @@ def test_a_relation_beside_tags_is_a_layer():
     record = {"relation": "works_at", "token": ["Ana", "works"], "ner": ["B-PER", "O"]}
     (read,) = lint_files({"d.json": json.dumps([record])}).read
     assert read.layers == {"entities": "ner", "labels": "relation"}
+
+
+@pytest.mark.parametrize("words", [5, 2000])
+def test_a_tsv_with_quoted_articles_as_pandas_writes_it(words):
+    article = f'"Ferry {{n}}, the ""Tern"", is late.\n{"It is wet. " * words}\nMore soon."'
+    rows = table("category\ttext\turl", f"{{c}}\t{article}\thttps://example.com/{{n}}")
+    outcome = lint_files({"d.tsv": rows})
+    assert (outcome.read[0].annotations, found(outcome)) == ({"labels": 30}, [])
+
+
+def test_dialogues_whose_labels_lie_too_deep_draw_no_error():
+    turns = [{"text": f"the ferry is late {n}", "spans": []} for n in range(3)]
+    dialogues = json.dumps({key: {"log": {"turns": turns}} for key in "ab"})
+    assert found(lint_files({"a.conll": CONLL, "d.json": dialogues})) == ["d.json unread-file"]
+
+
+def test_a_folder_for_each_class_is_not_passed_over_in_silence():
+    texts = {f"news/{n % 5}/{n}": "The ferry is late.\n" * 100 for n in range(60)}
+    assert found(lint_files({"a.conll": CONLL * 10_000, **texts})) == ["news/0/0 unread-file"]
 
 
 def test_a_small_table_of_texts_needs_no_heading_for_its_labels():

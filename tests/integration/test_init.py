@@ -193,6 +193,13 @@ def test_a_folder_whose_files_turn_out_to_hold_nothing_is_left_out(init):
     assert list(settings()["corpus"]) == ["c"] and "cannot read them: d" in printed
 
 
+def test_no_pin_brings_in_files_that_were_not_tried(init):
+    rows = "".join(f"the ferry is late on day {n},{'ab'[n % 2]}\n" for n in range(30))
+    init({"c/rows.csv": "text,mood\n" + rows, "c/moods.csv": "mood,colour\na,red,dark\n"})
+    assert "label-column" not in settings()["corpus"]["c"]
+    assert library.check().passed
+
+
 def test_the_values_of_a_doubtful_column_are_not_pinned(init):
     rows = "".join(f"line {n},{'ab'[n % 2]},part{n // 10}\n" for n in range(30))
     init({"c/rows.csv": "text,label,batch\n" + rows})

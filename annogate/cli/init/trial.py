@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import structs
+
 from annogate.cli.init.corpora import Proposal
 from annogate.commands.evidence import evidence_of
 from annogate.corpus.listing import Lister
@@ -50,16 +52,21 @@ def _reading(project: Project, run: Run, settings: Settings) -> Iterator[tuple[s
     if len({each.format for each in run.read}) != 1:
         return
     name = run.read[0].format
-    pinned = Settings(paths=settings.paths, exclude=settings.exclude, format=name)
-    if Lister(project.source, pinned).files(settings.paths) == run.own:
+
+    def finds_same_files(key: str, value: Any) -> bool:
+        """A setting may make more files pass for annotations, which have not been tried."""
+        pinned = structs.replace(settings, **{key.replace("-", "_"): value})
+        return Lister(project.source, pinned).files(settings.paths) == run.own
+
+    if finds_same_files("format", name):
         yield "format", name
     for key, value in run.read[0].choices.items():
         if key in READING_KEYS and all(each.choices.get(key) == value for each in run.read):
             try:
-                is_default = OPTIONS[key].kind.parse(value) == DEFAULTS.value(key)
+                parsed = OPTIONS[key].kind.parse(value)
             except ValueError:  # It describes the reading, and is no value of the setting.
                 continue
-            if not is_default:
+            if parsed != DEFAULTS.value(key) and finds_same_files(key, parsed):
                 yield key, value
 
 

@@ -16,7 +16,7 @@ from annogate.formats.records.faults import no_span_field, unknown_shape
 from annogate.formats.records.fields import Kind
 from annogate.formats.records.file import PREDICTIONS, RecordFile, quiet_reading, slice_of
 from annogate.formats.records.plan import Plan
-from annogate.formats.records.record import Record
+from annogate.formats.records.record import Record, opens_with
 from annogate.formats.records.stream import is_array, records, whole_file
 from annogate.model import ENTITIES, LABELS, Document, labels_of
 from annogate.wording import quoted, suggestion
@@ -105,6 +105,9 @@ class _File:
         if not any(map(label_studio.is_task, self._sample)) and self._is_table():
             yield from self._rows()
             return
+        if self._is_other_data():
+            self._reading.give_up("it has no records with a text")
+            return
         first = list(self._documents_of(self._sample))
         self._note_labels(first)
         if self._rest is None:
@@ -117,6 +120,16 @@ class _File:
             yield from self._documents_of(self._rest)
             self._finish()
         yield from self._answers.rest()
+
+    def _is_other_data(self) -> bool:
+        """Whether it is one object of objects, whose texts and labels lie deeper than is read."""
+        reading, (first, *others) = self._reading, self._sample
+        if others or reading.template or reading.side.is_output or label_studio.is_task(first):
+            return False
+        if len(first.fields) < 2 or not all(opens_with(raw, "{") for raw in first.fields.values()):
+            return False
+        plan = self._planned(first)
+        return not (plan.spans or plan.text in plan.keys or reading.settings.text_field)
 
     def _is_table(self) -> bool:
         plan, other = self._planned(self._sample[0]), self._reading.template

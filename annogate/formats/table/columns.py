@@ -310,9 +310,11 @@ class Chooser:
         is_labelled = names_a_label(name)
         return (
             is_labelled and is_named_gold(name) and not self._reading.side.is_output,
+            is_labelled and (self._reading.side.is_output or not is_named_prediction(name)),
             is_labelled,
             names_a_grouping(name),
             not _is_sparse(cells),
+            len(self._names) <= _NARROW or "" not in cells,
             not is_prose(list(set(cells))),
             len(set(cells)) <= _FEW_LABELS,
             index,
@@ -328,14 +330,16 @@ class Chooser:
         if self._reading.side.is_output:
             return False
         is_wide = len(self._names) > _NARROW
-        if names_a_label(name) or is_named_prediction(name):
-            is_someones = name[-1].isdigit() or (is_wide and is_named_prediction(name))
-            return is_someones and is_named_gold(other)
+        is_named = names_a_label(other) or names_a_grouping(other)
+        if is_named_prediction(name):
+            return is_wide and is_named and not is_named_prediction(other)
+        if names_a_label(name):
+            return name[-1].isdigit() and is_named_gold(other)  # It is one annotator's.
         if _is_sparse(cells) or (last not in self._label_like and is_prose(cells)):
             return True
-        if self._is_circumstance(last) or names_no_label(name):
-            return names_a_label(other) or names_a_grouping(other)
-        return names_a_label(other) and (is_wide or are_numbers(cells))
+        if is_wide or self._is_circumstance(last) or names_no_label(name):
+            return is_named or (is_wide and "" in cells)
+        return names_a_label(other) and are_numbers(cells)
 
     def _report_doubt(self, usual: int, found: list[int]) -> None:
         names = self._names

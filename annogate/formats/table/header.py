@@ -29,7 +29,7 @@ _TEXT_NAME = re.compile(
     r"(?:.*[_ ])?(?:text|sentence|tweet|review|utterance|premise|hypothesis|question)[_ ]?\d?"
 )
 _REMARK_NAME = re.compile(
-    r"(?:.*[_ ])?(?:scores?|conf|confidence|probs?|proba|probability|logits?|notes?|comments?"
+    r"(?:.*[_ :])?(?:scores?|conf|confidence|probs?|proba|probability|logits?|notes?|comments?"
     r"|metadata|annotator|source|split|fold|date|time|timestamp|url|user|author|file|index|idx|doc)"
 )
 _CIRCUMSTANCE = re.compile(
@@ -38,7 +38,7 @@ _CIRCUMSTANCE = re.compile(
     r"|(?:n|num|number) .*|lang|language"
 )
 _GROUPING = re.compile(
-    r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|rating|stars|type|relation)"
+    r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|rating|stars|type|relation)|.*_label_.*"
 )
 _ANSWER_NAME = re.compile(
     r"(?:.*[_ ])?(?:answer|output|response|result|guess|class|category|hat)s?"
@@ -79,6 +79,12 @@ def names_the_item(name: str) -> bool:
 
 def names_the_text(name: str) -> bool:
     return bool(_TEXT_NAME.fullmatch(name)) and not name.startswith("label")
+
+
+def may_name_a_text(name: str) -> bool:
+    """Such a column holds the texts if its cells are sentences."""
+    first_word = re.split("[_ ]", name)[0]
+    return names_the_text(name) or first_word in ("sent", *_NAMES_OF_TEXTS)
 
 
 def names_a_label(name: str) -> bool:

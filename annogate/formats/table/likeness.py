@@ -9,6 +9,7 @@ from annogate.formats.table.content import is_measured, is_prose, repeats_like_l
 from annogate.formats.table.header import (
     column_name,
     find_header,
+    may_name_a_text,
     names_a_grouping,
     names_a_label,
     names_no_label,
@@ -52,6 +53,9 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     least = _FEWEST_ROWS if is_plain else _ENOUGH_ROWS_TO_REPEAT
     is_regular = len(whole) >= max(least, 0.9 * len(below))
     sorts_texts = is_regular and (_groups_texts(names, columns) or _sorts_texts(names, columns))
+    # A head has room for only a few long articles, too few for their classes to repeat.
+    is_of_articles = len(head) > _LONG_SAMPLE and "text" in names and len(below) < 2 * least
+    sorts_texts = sorts_texts or (is_of_articles and not set(names).isdisjoint(_GROUPINGS))
     if not (sorts_texts or _is_headed_as_labels(names, below)):
         return Likeness.PLAUSIBLE
     # Its labels may be tags, and its rows tokens.
@@ -84,8 +88,7 @@ def _groups_texts(names: list[str], columns: list[list[str]]) -> bool:
         if set(columns[other]) == {names[other]} and re.fullmatch(_PLAIN_CLASS, names[other]):
             return True
     return any(
-        is_text and (names_the_text(name) or name.startswith("sent_"))
-        for name, is_text in zip(names, texts, strict=True)
+        is_text and may_name_a_text(name) for name, is_text in zip(names, texts, strict=True)
     ) and any(
         names_a_grouping(name) and repeats_like_labels(cells) and len(set(cells)) > 1
         for name, cells in zip(names, columns, strict=True)

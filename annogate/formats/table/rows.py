@@ -42,7 +42,8 @@ class Dialect(Struct, frozen=True):
         ]
         fits = [_fit(sample(text, dialect)) for dialect in dialects]
         found = dialects[fits.index(max(fits))] if delimiter or max(fits) else cls(",", True)
-        return cls(found.delimiter, True, "'") if _has_single_quotes(text, found) else found
+        other = cls(found.delimiter, True, "'" if found.has_quoting else '"')
+        return other if _needs_quotes_of(other, text, found) else found
 
     def reader(self, lines: Iterable[str], *, strict: bool, trims: bool = True) -> Any:
         return csv.reader(
@@ -55,22 +56,28 @@ class Dialect(Struct, frozen=True):
         )
 
 
-def _has_single_quotes(text: str, usual: Dialect) -> bool:
-    """Whether they alone give every row one width, and are in order as quoting."""
-    mark = usual.delimiter
-    if not usual.has_quoting or not (f"{mark}'" in text or f"'{mark}" in text):
+def _needs_quotes_of(other: Dialect, text: str, usual: Dialect) -> bool:
+    """Whether only such quotes give every row one width: `'` in CSV, or `"` in pandas's TSV."""
+    mark, quote = other.delimiter, other.quote
+    if mark + quote not in text and quote + mark not in text:
         return False
     whole = text.rpartition("\n")[0]  # A head may end within a row.
-    return _is_regular(whole, Dialect(mark, True, "'")) and not _is_regular(whole, usual)
+    return _is_regular(whole, other) and not _is_regular(whole, usual)
 
 
 def _is_regular(text: str, dialect: Dialect) -> bool:
-    widths = (len(row) for row in dialect.reader(_lines(text), strict=True) if row)
+    reader = dialect.reader(_lines(text), strict=True)
+    widths, spans_lines = set(), False
     try:
-        first = next(widths, 0)
-        return all(width == first for width in widths)
+        for number, row in enumerate(reader, 1):
+            widths |= {len(row)} - {0}
+            spans_lines = reader.line_num > number
+            if len(widths) > 1:
+                return False
     except csv.Error:
-        return False
+        # Where cells run over several lines, a head may end within one.
+        return spans_lines and reader.line_num > text.count("\n")
+    return True
 
 
 def _has_only_plain_tabs(text: str) -> bool:
