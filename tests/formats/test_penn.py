@@ -198,3 +198,10 @@ def test_punctuation_is_what_the_gold_tags_as_such(gold_tag, tag):
     )
     files = {"g.mrg": tree.format(gold_tag) * 2, "s.mrg": tree.format(gold_tag) + tree.format(tag)}
     assert counts(score_files(files, *files), "brackets") == (8, 0, 0)
+
+
+@pytest.mark.parametrize("settings", [{"number_labels": True}, {"label_alias": {"vp": "pred"}}])
+def test_the_golds_punctuation_holds_however_labels_are_read(settings):
+    gold = "(S (NP (NN rain)) (VP-TMP (VBD fell)) (. .))"
+    files = {"g.mrg": gold, "s.mrg": "(S (NP (NN rain)) (VP-TMP (VBD fell) (NN .)))"}
+    assert counts(score_files(files, *files, **settings), "brackets") == (3, 0, 0)

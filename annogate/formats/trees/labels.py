@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from annogate.model import Tree
 
 _ALIASES = {
     "determiner": "det",
@@ -61,9 +64,12 @@ class Labels:
 
     def phrase(self, label: str, closes: int = 0) -> Step:
         node = self._node(label)
+        return Step((node,), (0,), closes, 1 - closes, self.bracket(node))
+
+    def bracket(self, node: str) -> str:
+        """The label of the bracket that a node gives, or "" if it gives none."""
         category = node if node.startswith("-") else self._node(_FUNCTION_TAGS.sub("", node))
-        bracket = _SAME_BRACKET.get(category, category).upper()
-        return Step((node,), (0,), closes, 1 - closes, bracket)
+        return _SAME_BRACKET.get(category, category).upper()
 
     def tagged_word(self, tag: str, word: str, closes: int = 0) -> Step:
         tag = self._node(tag)
@@ -79,6 +85,24 @@ class Labels:
     def _node_label(self, label: str) -> str:
         label = _plain(label)
         return self._aliases.get(label, label)
+
+
+class _NumberedTree(Tree, frozen=True, kw_only=True):
+    original: Tree
+
+
+def numbered(tree: Tree) -> Tree:
+    """The tree with each label numbered, as `np1` and `np2`, for the distance."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for label in tree.labels:
+        seen[label] += 1
+        labels.append(f"{label}{seen[label]}")
+    return _NumberedTree(tuple(labels), tree.sizes, original=tree)
+
+
+def unnumbered(tree: Tree) -> Tree:
+    return tree.original if isinstance(tree, _NumberedTree) else tree
 
 
 def _plain(label: str) -> str:

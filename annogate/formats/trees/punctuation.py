@@ -6,12 +6,12 @@ from itertools import accumulate
 
 from msgspec import structs
 
-from annogate.formats.trees.labels import PUNCTUATION, TRACE, Labels
+from annogate.formats.trees.labels import PUNCTUATION, TRACE, Labels, unnumbered
 from annogate.model import Document, Entity, Place, Tree
 
 
 def with_punctuation_of(
-    gold: Document, candidate: Document, pairing: Mapping[int, int]
+    aliases: Mapping[str, str], gold: Document, candidate: Document, pairing: Mapping[int, int]
 ) -> Document:
     """The candidate with the brackets that it would have with the gold's punctuation.
 
@@ -20,10 +20,10 @@ def with_punctuation_of(
     """
     sentences, gold_sentences = candidate.parts(), gold.parts()
     starts = list(accumulate([len(each) + 1 for each in sentences], initial=0))
-    labels = Labels({})
+    labels = Labels(aliases)
     redone: dict[int, list[Entity]] = {}
     for number, partner in pairing.items():
-        tree, gold_tree = candidate.trees[number], gold.trees[partner]
+        tree, gold_tree = unnumbered(candidate.trees[number]), unnumbered(gold.trees[partner])
         if tree.punctuation == gold_tree.punctuation:
             continue
         words = sentences[number].split(" ")
@@ -69,5 +69,5 @@ def _brackets(
     # In the order in which they close, as they are read.
     for node in sorted(phrases, key=lambda node: (node + tree.sizes[node], -node)):
         first, end = bisect_left(nodes, node), bisect_left(nodes, node + tree.sizes[node])
-        if first < end and (label := labels.phrase(tree.labels[node]).bracket):
+        if first < end and (label := labels.bracket(tree.labels[node])):
             yield Entity(spans[first][0], spans[end - 1][1], label)

@@ -1,15 +1,15 @@
 """Builds a file's document from the steps of its trees: text, brackets and flat trees at once."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
 from annogate import limits
 from annogate.findings import Fault
 from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
-from annogate.formats.trees.labels import WRAPPERS, Step
+from annogate.formats.trees.labels import WRAPPERS, Step, numbered
 from annogate.formats.trees.punctuation import with_punctuation_of
 from annogate.model import BRACKETS, Document, Entity, Place, Tree
 
@@ -63,12 +63,9 @@ class Treebank:
         self._brackets += brackets
 
     def document(self) -> Document:
-        path, lines, offsets, brackets = (
-            self._reading.path,
-            self._lines,
-            self._offsets,
-            self._brackets,
-        )
+        # The document's functions hold these, and not the builder with its copy of the text.
+        path, lines, offsets = self._reading.path, self._lines, self._offsets
+        brackets = self._brackets
 
         def locate_text(offset: int) -> Place:
             sentence = min(bisect_right(offsets, offset), len(lines)) - 1
@@ -81,14 +78,14 @@ class Treebank:
             layer=BRACKETS,
             segmented=True,
             trees=self._trees,
-            with_punctuation_of=with_punctuation_of,
+            with_punctuation_of=partial(with_punctuation_of, self._reading.settings.label_alias),
             locate=lambda _, index: locate_text(brackets[index].start),
             locate_text=locate_text,
         )
 
     def _keep(self, sentence: str, tree: Tree, line: int | None) -> None:
         if self._reading.settings.number_labels:
-            tree = _numbered(tree)
+            tree = numbered(tree)
         self._sentences.append(sentence + "\n")
         self._offsets.append(self._offsets[-1] + len(sentence) + 1)
         self._trees.append(tree)
@@ -103,15 +100,6 @@ def _unwrap(labels: list[str], sizes: list[int], brackets: list[Entity]) -> None
             brackets.pop()
         root += 1
     del labels[:root], sizes[:root]
-
-
-def _numbered(tree: Tree) -> Tree:
-    seen: Counter[str] = Counter()
-    labels = []
-    for label in tree.labels:
-        seen[label] += 1
-        labels.append(f"{label}{seen[label]}")
-    return Tree(tuple(labels), tree.sizes)
 
 
 def _past_a_limit(steps: Sequence[Step], nodes: int) -> Fault | None:
