@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
+from annogate.formats.columns import is_for_other_side
 from annogate.formats.conll.tags import INVALID, LETTERS, UNTYPED, parse_tag
 from annogate.formats.conllu import cells
 from annogate.formats.conllu.layout import MISC, STANDARD
@@ -78,10 +79,11 @@ def tag_layers(reading: Reading, rows: Rows, fields: dict[str, Field]) -> dict[s
         last = str(len(rows.columns))
         if wanted in fields:
             return {ENTITIES: wanted}
-        if wanted not in (last, MISC):
+        if wanted in (last, MISC):
+            del found[1:]
+        elif not is_for_other_side(reading, "tag-column", wanted):
             reading.report(unknown_column("tag-column", wanted, list(fields)))
             return {}
-        del found[1:]
     if not found:
         return {}
     found.sort(key=lambda name: (known.get(name) != ENTITIES, name.lower() not in _USUAL_NAMES))

@@ -187,3 +187,13 @@ def test_fix_mends_what_needs_no_judgement(tmp_path):
     done = annogate("lint", "--fix", path.name, cwd=tmp_path)
     assert done.returncode == 0, done.stdout
     assert path.read_text() == written("Case=Acc,Nom|Number=Sing", "2:nsubj|3:nsubj", "fall")
+
+
+def test_a_tag_column_need_only_be_on_one_side():
+    files = {
+        "g.conllu": sentence(TAGGED.format("NER=")),
+        "s.conllu": sentence(TAGGED.format("m2=")),
+    }
+    outcome = score_files(files, *files, tag_column="m2")
+    assert (counts(outcome), found(outcome)) == ((1, 0, 0), [])
+    assert "s.conllu unknown-column" in found(score_files(files, *files, tag_column="m3"))
