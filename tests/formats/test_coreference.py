@@ -179,3 +179,25 @@ def test_a_change_says_which_chains_were_joined_and_split(here):
     assert 'split chain("Ana", "She") -> chain("She")' in shown
     assert 'joined chain("It") -> chain("Bo", "him", "It")' in shown
     assert "Rain" not in shown
+
+
+def test_a_document_may_open_with_many_rows_that_are_narrower_than_the_rest():
+    narrow, wide = ["w -"] * 250, ["w * -"] * 1000
+    outcome = lint_files({"d.conll": conll(*narrow, "", *wide, "Ana * (1)")})
+    assert found(outcome) == []
+
+
+@pytest.mark.parametrize(("field", "expected"), [("pred_a_clusters", 2), ("pred_b_clusters", 0)])
+def test_the_setting_picks_one_of_several_predictions_beside_the_gold(field, expected):
+    files = {"b.jsonl": clusters(CHAINS, pred_a_clusters=CHAINS, pred_b_clusters=[])}
+    with pytest.raises(CannotJudge, match="span-field"):
+        score_files(files, "b.jsonl")
+    assert counts(score_files(files, "b.jsonl", span_field=field), "mentions")[0] == expected
+
+
+def test_a_misspelt_field_is_not_passed_over():
+    system = clusters(CHAINS, mine=[])
+    outcome = scored(clusters(CHAINS), system, ("jsonl", "jsonl"), span_field="mien")
+    assert "s.jsonl:1 unknown-column" in found(outcome)
+    outcome = scored(clusters(CHAINS), system, ("jsonl", "jsonl"), span_field="mine")
+    assert (counts(outcome, "mentions"), found(outcome)) == ((0, 0, 2), [])

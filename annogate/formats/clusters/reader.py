@@ -1,15 +1,17 @@
 """Reads chains from JSON: a mention is its first and last token, counted through the document."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice
+from itertools import accumulate, chain
 
 from msgspec.json import Decoder
 
 from annogate.formats.chains import checked_chains, faults
-from annogate.formats.faults import duplicate_id
+from annogate.formats.columns import is_for_other_side
+from annogate.formats.faults import duplicate_id, unknown_column
 from annogate.formats.predictions import (
     filled_fields,
     gold_and_prediction_fields,
+    is_named_gold,
     is_named_prediction,
     prediction_field,
 )
@@ -30,17 +32,17 @@ _SENTENCES = Decoder(list[list[str]])
 _TOKENS = Decoder(list[str])
 _CLUSTERS = Decoder(list[list[list[Offset]]])
 
-_MENTIONS_THAT_TELL = 30
+_MANY_MENTIONS = 30
 """Among so many, some are a single token."""
 _MOST_UNSEEN_TOKENS = 1_000_000
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    found = records(reading)
-    first = list(islice(found, 1))
-    if not first:
+    rest = records(reading)
+    first = next(rest, None)
+    if first is None or not _has_named_field(first, reading):
         return
-    fields = _cluster_fields(first[0], reading)
+    fields = _cluster_fields(first, reading.settings.span_field)
     if reading.side.is_output:
         gold_fields = filled_fields(reading.template)
         field = prediction_field(reading.path, fields, gold_fields, _SETTING)
@@ -48,37 +50,67 @@ def read(reading: Reading) -> Iterator[Document]:
         field = reading.template.layers.get(MENTIONS) if reading.template else None
         field = field if field in fields else next(iter(fields), None)
     file = _File(reading, field or "clusters")
-    for record in chain(first, found):
+    for record in chain([first], rest):
         if document := file.document(record):
             yield document
 
 
 def read_both(reading: Reading) -> Iterator[tuple[Document, Document]] | None:
     """The gold and the predictions of each record, or None if the file does not have both."""
-    found = records(reading)
-    first = list(islice(found, 1))
-    names = [name for record in first for name in record.fields if name.endswith("clusters")]
-    fields = gold_and_prediction_fields(reading.path, names, _SETTING)
+    gold_reading = reading.baseline or reading
+    rest = records(reading)
+    first = next(rest, None)
+    if first is None:
+        return None
+    if not _has_named_field(first, reading):
+        return iter(())
+    fields = _both_fields(first, gold_reading, reading)
     if fields is None:
         return None
-    gold, predicted = _File(reading.baseline or reading, fields[0]), _File(reading, fields[1])
-    pairs = ((gold.document(each), predicted.document(each)) for each in chain(first, found))
+    gold, predicted = _File(gold_reading, fields[0]), _File(reading, fields[1])
+    pairs = ((gold.document(each), predicted.document(each)) for each in chain([first], rest))
     return ((one, other) for one, other in pairs if one and other)
 
 
-def _cluster_fields(record: Record, reading: Reading) -> list[str]:
+def _has_named_field(record: Record, reading: Reading) -> bool:
+    """False, with a finding, if the setting names a field that neither side has."""
+    named = reading.settings.span_field
+    if not named or named in record.fields or is_for_other_side(reading, _SETTING, named):
+        return True
+    fault = unknown_column(_SETTING, named, list(record.fields))
+    reading.lose(reading.data() or b"", fault, record.line)
+    return False
+
+
+def _cluster_fields(record: Record, named: str | None = None) -> list[str]:
     """The fields that could hold the chains, with the one for gold first."""
-    if (named := reading.settings.span_field) in record.fields:
-        return [str(named)]
+    if named and named in record.fields:
+        return [named]
     fields = [name for name in record.fields if name.endswith("clusters")]
     return sorted(fields, key=lambda name: (is_named_prediction(name), name != "clusters"))
+
+
+def _both_fields(record: Record, gold: Reading, predicted: Reading) -> tuple[str, str] | None:
+    fields = _cluster_fields(record)
+    named, gold_named = predicted.settings.span_field, gold.settings.span_field
+    if gold_named == named:  # One setting reaches both sides, and is meant for the predictions.
+        gold_named = None
+    if not (named or gold_named):
+        return gold_and_prediction_fields(predicted.path, fields, _SETTING)
+    others = [name for name in fields if name not in (named, gold_named)]
+    if not gold_named:
+        golds = [name for name in others if not is_named_prediction(name)]
+        golds = [name for name in golds if is_named_gold(name)] or golds
+        gold_named = golds[0] if len(golds) == 1 else None
+    named = named or prediction_field(predicted.path, others, (), _SETTING)
+    return (gold_named, named) if gold_named and named else None
 
 
 class _File:
     def __init__(self, reading: Reading, field: str) -> None:
         self._reading, self._field = reading, field
         self._first_lines: dict[str, int] = {}
-        self._has_warned = False
+        self._has_reported_ends = False
         reading.summary.layers[MENTIONS] = field
 
     def document(self, record: Record) -> Document | None:
@@ -86,9 +118,10 @@ class _File:
         token_field = next((name for name in _TOKEN_FIELDS if name in record.fields), None)
         self._account_for(record, [name for name in (id_field, token_field) if name])
         name = self._name(record, id_field)
-        needed = [self._field] if token_field or self._reading.side.is_output else ["sentences"]
-        if needed[0] not in record.fields:
-            fault = record_shape(f"the record has no {quoted(needed[0])}", needed[0], "Add it.")
+        # Only system output may leave out its tokens.
+        needed = self._field if token_field or self._reading.side.is_output else "sentences"
+        if needed not in record.fields:
+            fault = record_shape(f"the record has no {quoted(needed)}", needed, "Add it.")
             self._reading.lose(record.source, fault, record.line, record.column)
             return None
         clusters = record.get(self._field, _CLUSTERS) or []
@@ -162,8 +195,8 @@ class _File:
                         "Write [first, last], counted from 0 through the whole document.",
                     )
                     record.report(fault, (self._field, cluster, member))
-        if len(mentions) >= _MENTIONS_THAT_TELL and not (single_tokens or self._has_warned):
-            self._has_warned = True
+        if len(mentions) >= _MANY_MENTIONS and not (single_tokens or self._has_reported_ends):
+            self._has_reported_ends = True
             record.report(faults.exclusive_ends(len(mentions)), (self._field,))
         return mentions, steps
 

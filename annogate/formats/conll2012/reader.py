@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, compress, count, pairwise
+from itertools import accumulate, compress, count, islice, pairwise
 from operator import add, not_
 
 from annogate.formats import faults as shared_faults
@@ -33,6 +33,7 @@ _NAMED_ENTITY = re.compile(r"(?:\((\w+))?\*?(\))?")
 _WORD_COLUMN = 3
 _ENTITY_COLUMN = 10
 
+_SAMPLE_ROWS = 200
 _TYPES = "entity types and names"
 
 
@@ -97,7 +98,7 @@ class _Columns:
         widths = sorted(map(len, rows))
         self.width = widths[len(widths) // 4]
         """OntoNotes' rows are as much longer as their sentence has predicates."""
-        sample = [row for row in rows[:200] if len(row) >= self.width]
+        sample = list(islice((row for row in rows if len(row) >= self.width), _SAMPLE_ROWS))
         self.word = self._word_column(sample, reading.settings.token_column)
         side = reading.side
         # A coreference system is given the named entities, so they say nothing about it.
