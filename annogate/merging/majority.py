@@ -1,7 +1,7 @@
 """What a majority of annotators annotated, written in their own files' form.
 
-Each annotator's file is first cut down to what the majority has. These are then merged, so that
-ids, notes and other fields come through as in any merge.
+Each annotator's file is first cut down to what the majority has. The first, the host, is then given
+what it lacks: by a merge, so that ids, notes and other fields come through, or else by copying.
 """
 
 from bisect import bisect_right
@@ -134,7 +134,7 @@ class Majority:
         for part, layer, annotation in self.kept:
             self._kept_in[part, layer].append(annotation)
         self.errors = 0
-        """How many the written file has. A word may be left with no head, for one."""
+        """How many the written file has. Heads that each have a majority can make a cycle."""
 
     def disputes(self, paths: Mapping[str, str]) -> Iterator[Dispute]:
         """`paths` are the annotators' own files."""
@@ -170,9 +170,8 @@ class Majority:
 
     def _originals(self) -> Iterator[Rewriter]:
         """In a format that cannot be edited, one annotator may have just what the majority has."""
-        return (
-            Rewriter(each.original, self._settings, self._file) for each in self._files.values()
-        )
+        for each in self._files.values():
+            yield Rewriter(each.original, self._settings, self._file)
 
     def _is_complete(self, file: Rewriter) -> bool:
         ballot = _Ballot(file.contents.documents)

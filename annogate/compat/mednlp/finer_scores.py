@@ -63,6 +63,7 @@ def finer_figures(
     }
     figures = []
     for extent, weighted, labels in _VIEWS:
+        # A pair that agrees in "tagmod" agrees in "tag" too, and every pair in "", the span alone.
         earned = [
             sums
             for (is_exact, agreed), sums in credits[weighted].items()

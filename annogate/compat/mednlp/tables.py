@@ -107,6 +107,7 @@ def _score_reports(pair: ScoredPair) -> Score | None:
 
     def positive(table: Document) -> set[str]:
         text, column = table.text or "", key.index("articleid")
+        # A grade of zero may be written `0.0`.
         rows = (text[row.start : row.end] for row in table.entities if row.label.strip("0."))
         return {row.split(KEY_SEPARATOR)[column] for row in rows}
 

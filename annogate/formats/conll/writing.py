@@ -41,19 +41,18 @@ class ConllWriter(Writer):
         has_documents = len(blocks) > 1 and any(len(each) > 1 for each in blocks)
         for document, sentences in zip(documents, blocks, strict=True):
             if keeps_spacing or (has_documents and sentences):
-                text = document.text or ""
-                opening = spacing.opening_cell(document.name, text.removesuffix(text.lstrip()))
-                cells = [*([opening] if keeps_spacing else []), *["O"] * len(layers)]
-                lines += sentence_lines([[DOCUMENT_START], *([each] for each in cells)])
+                lines += _opening(document, len(layers), keeps_spacing=keeps_spacing)
             lines += chain.from_iterable(sentences)
         yield stem + self.suffix, "".join(f"{line}\n" for line in lines)
 
     def restored(self, reading: Reading, documents: list[Document]) -> list[Document]:
         written = (reading.data() or b"").decode(reading.settings.encoding, "replace")
         found = spacing.restored(documents, written) if documents else None
-        for field in (spacing.HEADING, "2") if found else ():
+        if found is None:
+            return documents
+        for field in (spacing.HEADING, "2"):  # The column goes by its heading, or by its number.
             reading.summary.ignored.pop(field, None)
-        return found or documents
+        return found
 
 
 WRITER = ConllWriter
@@ -67,6 +66,14 @@ def sentence_lines(columns: Iterable[Sequence[str]], delimiter: str = "\t") -> l
 def iob2_tags(entities: Sequence[Entity], token_starts: Sequence[int]) -> list[str]:
     """The entities must not overlap."""
     return [tag.name for tag in tags_of(SCHEMES["iob2"], entities, token_starts)]
+
+
+def _opening(document: Document, tag_columns: int, *, keeps_spacing: bool) -> list[str]:
+    cells = [DOCUMENT_START, *["O"] * tag_columns]
+    if keeps_spacing:
+        text = document.text or ""
+        cells.insert(1, spacing.opening_cell(document.name, text.removesuffix(text.lstrip())))
+    return ["\t".join(cells), ""]
 
 
 def _are_tokenised(texts: Sequence[str]) -> bool:

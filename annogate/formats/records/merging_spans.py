@@ -160,13 +160,7 @@ class SpanLists:
 
         merged = merge_items(job, items, used)
         messages = [f"in {self._context.title}, {each}" for each in job.conflicts[known:]]
-        by_key: dict[str, list[tuple[Entry, Values]]] = {str(key): [] for key in lists}
-        for entry, values in merged:
-            by_key[entry.item.kind].append((entry, values))
-        for kind, own in by_key.items():
-            if all(self._is_in_text_order(x for x in side if x.kind == kind) for side in items):
-                own.sort(key=lambda each: self._start(each[0].item, each[0].placement(each[1])))
-            self._positions |= {entry: number for number, (entry, _) in enumerate(own)}
+        by_key = {str(key): self._in_order(str(key), merged, items) for key in lists}
         sources = {}
         for key, nodes in lists.items():
             models = [each for each in nodes[1:] if each and isinstance(each.value, list)]
@@ -178,6 +172,16 @@ class SpanLists:
             sources[key] = refilled(models or [Node("[]", 0)], members)
         job.conflicts[known:] = messages  # Writing an annotation meets its conflicts once more.
         return sources
+
+    def _in_order(
+        self, key: str, merged: list[tuple[Entry, Values]], items: Three[list[Item]]
+    ) -> list[tuple[Entry, Values]]:
+        """One list's annotations. A list that follows the text in every version still does."""
+        own = [(entry, values) for entry, values in merged if entry.item.kind == key]
+        if all(self._is_in_text_order(x for x in side if x.kind == key) for side in items):
+            own.sort(key=lambda each: self._start(each[0].item, each[0].placement(each[1])))
+        self._positions |= {entry: number for number, (entry, _) in enumerate(own)}
+        return own
 
     def _is_in_text_order(self, items: Iterable[Item]) -> bool:
         starts = [self._start(each, each.placement) for each in items]

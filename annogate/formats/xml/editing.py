@@ -40,6 +40,8 @@ class _Element(Struct):
 
 
 class _Markup:
+    """Where a well-formed file has each tag and each character of its text."""
+
     def __init__(self, source: str) -> None:
         self.elements: dict[int, _Element] = {}
         """By the offset of the start tag."""
@@ -89,10 +91,10 @@ class _Markup:
 
 
 def _at(elements: Sequence[_Element], edge: str, offset: int) -> Sequence[_Element]:
+    """Those that start, or end, at an offset of the text. They are sorted by that edge."""
     key = attrgetter(edge)
-    return elements[
-        bisect_left(elements, offset, key=key) : bisect_right(elements, offset, key=key)
-    ]
+    first, last = bisect_left(elements, offset, key=key), bisect_right(elements, offset, key=key)
+    return elements[first:last]
 
 
 class XmlEditor(Editor):
@@ -142,7 +144,7 @@ class XmlEditor(Editor):
                 place = document.locate(ENTITIES, own[entity]) if entity in own else None
                 end = (self._element(place) if place else article).opening[1] - 1
                 additions[end].append(editor._attribute(model, annotations[index].label)[0])
-        # White space between them would change the text.
+        # White space between the links would change the text.
         additions[article.closing[0]] += links
         return (Edit(self.path, at, at, "".join(tags)) for at, tags in additions.items())
 
