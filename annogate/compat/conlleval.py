@@ -12,10 +12,10 @@ from msgspec import Struct, structs
 from annogate.compat.running import Run, add_verbose, new_parser
 from annogate.errors import CannotJudge
 from annogate.formats.conll.decoding import Numbers, Vocabulary, find_chunks
-from annogate.formats.conll.layout import SPACES, sample_rows, with_plain_line_ends
+from annogate.formats.conll.layout import SPACES, sample_rows
 from annogate.formats.conll.reader import read_column_pair
 from annogate.formats.conll.tags import INVALID, OUTSIDE, UNTYPED, Tag, parse_tag
-from annogate.formats.reading import Reading, Side
+from annogate.formats.reading import Reading, Side, with_plain_line_ends
 from annogate.layers.compare import compare
 from annogate.layers.spans import CORRECT_ITEMS, ITEMS
 from annogate.matching.pairs import Terms

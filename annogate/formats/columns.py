@@ -32,7 +32,7 @@ Layers: TypeAlias = dict[str, Column | None]
 
 
 class Choice(Struct, kw_only=True):
-    """What a reader has found in one file."""
+    """The columns that a reader has found in one file, to choose the layers from."""
 
     kind: str
     """The name of the main layer."""
@@ -55,7 +55,7 @@ def assign_layers(reading: Reading, choice: Choice) -> Layers:
         named = (each for each in choice.columns if each.name.casefold() == wanted.casefold())
         choice = structs.replace(choice, usual=next(named, choice.usual))
     if side.is_output:
-        layers = _Output(reading, choice, template).layers()
+        layers = _PredictionFinder(reading, choice, template).layers()
         if layers[choice.kind] is None and (others := list(layers)[1:]):
             main, other = template.layers[choice.kind], template.layers[others[0]]
             reading.report(main_layer_missing(main, other, choice.setting))
@@ -127,11 +127,12 @@ def is_for_other_side(reading: Reading, setting: str, name: str) -> bool:
     gold = reading.template
     if gold is None or not gold.layers:
         return False
-    is_golds_number = name.isdecimal() and len(name) < 4 and 0 < int(name) <= len(gold.fields)
-    return is_golds_number or name.casefold() in {field.casefold() for field in gold.fields}
+    is_gold_column_number = name.isdecimal() and len(name) < 4 and 0 < int(name) <= len(gold.fields)
+    return is_gold_column_number or name.casefold() in {field.casefold() for field in gold.fields}
 
 
 def _new_layers(choice: Choice, layers: Layers) -> Layers:
+    """A layer for each column that has none."""
     new: Layers = {}
     for column in choice.columns:
         if column not in layers.values():
@@ -152,11 +153,12 @@ def _pair(choice: Choice, template: Summary) -> Layers:
     layers: Layers = {choice.kind: None}
     layers |= {layer: headed.get(field.casefold()) for layer, field in fields.items()}
     places = _same_places(choice.columns, fields)
+    # Each layer that is left is offered every column that it could be, and the best go first.
     offers = []
     for layer in (each for each, column in layers.items() if not column):
         labels = template.labels.get(layer, set())
         for column in choice.columns:
-            shared = _shared(labels, column.labels)
+            shared = _label_overlap(labels, column.labels)
             is_in_place = places.get(layer) is column
             stays = is_in_place and bool(shared or not (labels and column.labels))
             is_usual = layer == choice.kind and column is choice.usual
@@ -182,17 +184,18 @@ def _same_places(columns: Sequence[Column], fields: dict[str, str]) -> dict[str,
 
 
 def _is_copy(column: Column, layer: str, template: Summary) -> bool | None:
-    """None where it cannot be told."""
+    """Whether the column repeats the template's layer. None where that cannot be told."""
     if column.digest is None or layer not in template.digests:
         return None
     return column.digest() == template.digests[layer]
 
 
-def _shared(one: set[str], other: set[str]) -> float:
+def _label_overlap(one: set[str], other: set[str]) -> float:
+    """The share of all their labels that both have."""
     return len(one & other) / len(one | other) if one else 0.0
 
 
-class _Output:
+class _PredictionFinder:
     """Finds the predictions in system output, which may hold a copy of the gold beside them."""
 
     def __init__(self, reading: Reading, choice: Choice, gold: Summary) -> None:
@@ -209,9 +212,10 @@ class _Output:
         layers: Layers = {main: choice.named} if choice.named else _pair(choice, self._gold)
         if not layers:
             return {main: self._only(list(choice.columns))}
+        # By layer: the added columns that could hold its predictions.
         rivals: dict[str, list[Column]] = {}
         for column in self._added(layers):
-            layer = max(layers, key=lambda each: self._kinship(column, each))
+            layer = max(layers, key=lambda each: self._similarity(column, each))
             if self._may_predict(column, layer, layers[layer]):
                 rivals.setdefault(layer, []).append(column)
         chosen = {layer: self._best(layer, layers[layer], rivals[layer]) for layer in rivals}
@@ -259,16 +263,19 @@ class _Output:
                 added.append(column)
         return added
 
-    def _kinship(self, column: Column, layer: str) -> tuple[bool, int, float, bool]:
+    def _similarity(self, column: Column, layer: str) -> tuple[bool, int, float, bool]:
+        """A sort key: how likely the column is to answer this layer of the gold."""
         field = self._gold.layers[layer]
         return (
             not is_named_prediction(field),
             len(_words(column.name) & _words(field)),
-            _shared(self._gold.labels.get(layer, set()), column.labels),
+            _label_overlap(self._gold.labels.get(layer, set()), column.labels),
             layer == self._choice.kind,
         )
 
     def _may_predict(self, column: Column, layer: str, paired: Column | None) -> bool:
+        """Whether an added column could hold the predictions in place of the one that is `paired`
+        with the layer."""
         if paired is None or is_named_prediction(column.name):
             return True
         if is_named_gold(column.name):
@@ -285,6 +292,7 @@ class _Output:
         return is_copy and not stands_before
 
     def _best(self, layer: str, paired: Column | None, rivals: list[Column]) -> Column | None:
+        """The column of predictions, among the rivals and a `paired` one that is no copy."""
         labels = self._gold.labels.get(layer, set())
         rivals = [
             each
@@ -302,8 +310,10 @@ class _Output:
         if self._is_numbered():
             return columns[-1] if columns else None
         by_name = {column.name: column for column in columns}
-        is_told = any(is_named_prediction(name) or is_named_gold(name) for name in by_name)
-        if not (is_told or self._choice.kind in self._gold.layers):
+        has_telling_names = any(
+            is_named_prediction(name) or is_named_gold(name) for name in by_name
+        )
+        if not (has_telling_names or self._choice.kind in self._gold.layers):
             return self._choice.usual
         name = prediction_field(self._path, list(by_name), (), self._choice.setting)
         return None if name is None else by_name[name]

@@ -30,7 +30,9 @@ def read_content(source: Source, path: str, most: int | None = None) -> bytes | 
     if stream is None:
         return None
     with stream:
-        return _expanded(stream, path, most) if is_compressed(path) else stream.read(most or 0)
+        if most is None or is_compressed(path):
+            return _expanded(stream, path, most)
+        return stream.read(most)
 
 
 def open_content(source: Source, path: str) -> BinaryIO | None:

@@ -7,10 +7,8 @@ from typing import Any
 import msgspec
 
 from annogate.errors import CannotJudge
+from annogate.formats.conll.tags import MASKED
 from annogate.formats.reading import Reading
-
-_MASKED = -100
-"""As in transformers, for padding and for the later pieces of a word."""
 
 
 def as_file(name: str, items: Iterable[Any]) -> tuple[str, bytes]:
@@ -50,7 +48,7 @@ def without_masked(sides: Sequence[Any]) -> Sequence[Any]:
         # A row of another length is left for the reader to report.
         if number >= len(gold) or len(row) != len(gold[number]):
             return row
-        return [tag for tag, wanted in zip(row, gold[number], strict=True) if wanted != _MASKED]
+        return [tag for tag, wanted in zip(row, gold[number], strict=True) if wanted != MASKED]
 
     return [[unmasked(row, number) for number, row in enumerate(_rows(side))] for side in sides]
 

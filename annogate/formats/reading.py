@@ -20,7 +20,7 @@ from annogate.sources import Source, Unreadable
 
 BYTE_ORDER_MARK = "\ufeff"
 _BLOCK_BYTES = 4_096
-_CONFLICT_START = "<<<<<<< "
+CONFLICT_START = "<<<<<<< "
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 _Loaded = TypeVar("_Loaded")
@@ -43,6 +43,8 @@ class Side:
         self.settings = settings
         self.is_output = is_output
         """A model wrote it, and it is scored against gold."""
+        self.is_gold = is_gold
+        """System output is scored against it."""
         self.is_change = is_change
         """It is one side of a change, so ignored fields need their checksums."""
         self.is_past = is_past
@@ -51,8 +53,6 @@ class Side:
         """Every companion that was asked for. A change to one may change any file's reading."""
         self.own_keys: frozenset[str] = frozenset()
         """The settings that were given for this side alone, and so must suit it."""
-        self.is_gold = is_gold
-        """System output is scored against it."""
         self.log = Log(settings.rules, is_output=is_output)
         self._loaded: dict[Hashable, Any] = {}
 
@@ -93,12 +93,14 @@ class Reading:
         self.template = template
         """How the gold or the base was read, so that the same fields become the same layers."""
         self.baseline = baseline
-        """For system output: the gold file, already read, whose companions it may borrow."""
+        """For system output: the gold file, already read, whose companions it may borrow. In a
+        file that holds both, the reading that takes the gold's faults and summary."""
         self.is_absent = False
         """`data` has found no such file."""
         self._peeked: bytes | None = None
 
     def companion(self, path: str) -> "Reading":
+        """Another file that this one depends on."""
         self.side.consulted.add(path)
         return Reading(self.side, path)
 
@@ -126,7 +128,7 @@ class Reading:
         self.report(structs.replace(fault, subject=f"{fault.subject} {lost}"), line, column)
 
     def unreadable_at(self, line: int, count: int = 1) -> None:
-        """Note lines whose annotations a fault hid, so that a change may mend them for free."""
+        """Note lines whose annotations a fault hid, so that mending them costs no score."""
         if self.side.is_change:
             self.summary.lost_lines.update(range(line, line + count))
 
@@ -174,7 +176,7 @@ class Reading:
         if not verbatim and (start := _overlong_line(text)) is not None:
             self.lose(data, _line_too_long(), text.count("\n", 0, start) + 1)
             return None
-        if "<" in text and _CONFLICT_START in text:  # The first search is much the quicker.
+        if "<" in text and CONFLICT_START in text:  # The first search is much the quicker.
             first_sides = "".join(self._first_sides(io.StringIO(text, newline="\n")))
             if verbatim and first_sides != text:
                 return None
@@ -235,7 +237,7 @@ class Reading:
             self.lose(lost, faults.bad_encoding(encoding, detail), min(undecoded))
 
     def lines_at(self, numbers: Sequence[int]) -> Iterator[tuple[int, str]]:
-        """The lines of these numbers, which rise. Those between them cost next to nothing."""
+        """The lines with these numbers, which must ascend. Blocks with none are not decoded."""
         stream = self.open()
         if stream is None:
             return
@@ -260,7 +262,7 @@ class Reading:
         """The lines, with a conflict's markers and later sides blanked to keep the numbering."""
         in_conflict = past_first_side = False
         for number, line in enumerate(lines, 1):
-            if line.startswith(_CONFLICT_START):
+            if line.startswith(CONFLICT_START):
                 self.report(faults.merge_conflict(), number)
                 in_conflict, past_first_side = True, False
             elif not in_conflict:
@@ -275,6 +277,13 @@ class Reading:
                 continue
             self.summary.blanked_lines.append(number)
             yield "\n"
+
+
+def with_plain_line_ends(text: str) -> str:
+    """LF for CRLF, or for CR in a text that has no LF."""
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def _overlong_line(text: str) -> int | None:

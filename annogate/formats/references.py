@@ -30,9 +30,9 @@ def build_links(
     """Build each link once its targets are `known`. `pending` gives its own id and theirs."""
     too_large = []
     waiting_for: defaultdict[str, list[_Key]] = defaultdict(list)
-    extents: dict[str, tuple[int, int]] = {}
+    sizes: dict[str, tuple[int, int]] = {}  # By id: how deep a link is, and its number of parts.
     ready = list(pending)[::-1]
-    # The ids before this many have been found, so that no link's are looked through twice.
+    # How many of each link's targets are known, so that a link that waits resumes from there.
     found = dict.fromkeys(pending, 0)
     while ready:
         key = ready.pop()
@@ -42,13 +42,14 @@ def build_links(
         if found[key] < len(ids):
             waiting_for[ids[found[key]]].append(key)
             continue
-        depths, parts = zip(*[extents.get(each, (0, 1)) for each in ids], strict=True)
-        if fault := _too_large(max(depths) + 1, sum(parts)):
+        target_depths, target_parts = zip(*[sizes.get(each, (0, 1)) for each in ids], strict=True)
+        depth, parts = max(target_depths) + 1, sum(target_parts)
+        if fault := _too_large(depth, parts):
             too_large.append((key, fault))
             continue
         made = build(key)
         if known.setdefault(name, made) is made:
-            extents[name] = max(depths) + 1, sum(parts)
+            sizes[name] = depth, parts
         ready += waiting_for.pop(name, ())
     waiting = {key: name for name, keys in waiting_for.items() for key in keys}
     blocked = {key: waiting[key] for key in pending if key in waiting}

@@ -37,7 +37,7 @@ RowKey = tuple[str, int]
 
 _STATUS_NOTE = "STATUS"  # It names a state of the whole document.
 _NOUNS = {"R": "relation", "E": "event", "A": "attribute", "*": "equivalence"}
-_UNTYPED = {"N": "this normalization", "#": "this note"}
+_WITHOUT_TYPE = {"N": "this normalization", "#": "this note"}
 
 
 class Standoff:
@@ -48,7 +48,9 @@ class Standoff:
         self._rows = rows = files[0].rows
         if len(files) > 1:
             kinds = {kind: None for each in files for kind in each.rows}
-            rows = self._rows = {k: [r for f in files for r in f.rows.get(k, ())] for k in kinds}
+            self._rows = rows = {
+                kind: [row for file in files for row in file.rows.get(kind, ())] for kind in kinds
+            }
         self.links: dict[str, list[Link]] = {}
         self.symmetric = inventory.symmetric if inventory else frozenset()
         self.dangling: list[tuple[RowKey, str]] = []
@@ -62,8 +64,10 @@ class Standoff:
             nested += self._read_plain_relations(rows["R"])
         if nested:
             self._read_nested(nested)
+        # If every row has given an id of its own, there is no other kind of row and no repeat.
         if len(self._known) != sum(map(len, rows.values())):
-            self._read_the_rest()
+            self._read_other_kinds()
+            self._report_repeated_ids()
 
     def release(self) -> "Origins":
         """Lets the rows go, which take several times the memory of the annotations."""
@@ -101,7 +105,7 @@ class Standoff:
         at_fault |= {self._rows[kind][number][0] for (kind, number), _ in self.dangling}
         for (kind, number), name in self.dangling:
             row = self._rows[kind][number]
-            referrer = f"the {row[1]} {_NOUNS[kind]}" if kind in _NOUNS else _UNTYPED[kind]
+            referrer = f"the {row[1]} {_NOUNS[kind]}" if kind in _NOUNS else _WITHOUT_TYPE[kind]
             if name in at_fault or (kind == "#" and name in kinds):
                 continue
             if name not in kinds:
@@ -140,7 +144,8 @@ class Standoff:
         self.links[RELATIONS], self._origins[RELATIONS] = links, origins
         self._known.update(named)
         for _, number in others:
-            if rows[number][2] == rows[number][4]:
+            _, _, role, _, other_role, _ = rows[number]
+            if role == other_role:
                 fault = faults.dialect("a relation has one role twice", "write Arg1 and Arg2")
                 self._report(fault, "R", number)
                 break
@@ -189,7 +194,8 @@ class Standoff:
 
         return list(map(plain, roles))
 
-    def _read_the_rest(self) -> None:
+    def _read_other_kinds(self) -> None:
+        """A builder raises KeyError with an id that it cannot resolve."""
         builders: dict[str, Callable[[Row, int], Iterator[Link]]] = {
             "*": self._equivalence,
             "A": self._attribute,
@@ -203,7 +209,6 @@ class Standoff:
                         self._add(made, kind, number)
                 except KeyError as missing:
                     self.dangling.append(((kind, number), missing.args[0]))
-        self._report_repeated_ids()
 
     def _equivalence(self, row: Row, number: int) -> Iterator[Link]:
         members = [self._known[name] for name in dict.fromkeys(row[2].split(" ")[1:])]
@@ -229,8 +234,10 @@ class Standoff:
 
     def _report_repeated_ids(self) -> None:
         for kind, rows in self._rows.items():
+            if kind == "*":  # Every equivalence has that one id.
+                continue
             first: dict[str, int] = {}
-            for number, row in enumerate(rows if kind != "*" else ()):
+            for number, row in enumerate(rows):
                 if (earlier := first.setdefault(row[0], number)) != number:
                     content = f"{row[1]} {row[-1] if kind == 'T' else ''}"
                     line = _written_at(self._files, kind, earlier)[1].line

@@ -91,7 +91,7 @@ class _Builder:
                 self._add_attribute(each)
             elif each.section != ENTITIES and not each.grouping:
                 self._add_signature(each)
-        for each in types:
+        for each in types:  # A type is unconstrained if any of its lines is at fault.
             if each.arguments is None:
                 inventory.signatures.pop((each.section, each.name), None)
                 inventory.values.pop(each.name, None)
@@ -104,11 +104,11 @@ class _Builder:
             if not role.startswith("<")
         }
         if declaration.section == RELATIONS and declaration.arguments is not None:
-            properties = self._words(declaration, "<REL-TYPE>", _RELATION_PROPERTIES)
+            properties = self._properties(declaration, "<REL-TYPE>", _RELATION_PROPERTIES)
             # brat keeps this default for confs from before it had <REL-TYPE>.
             if "symmetric" in properties or (declaration.name == "Equiv" and not properties):
                 self.inventory.symmetric |= {declaration.name}
-            if not self._has_two(declaration, len(roles)):
+            if not self._check_two_arguments(declaration, len(roles)):
                 return
         key = declaration.section, declaration.name
         self.inventory.signatures.setdefault(key, []).append(roles)
@@ -122,17 +122,20 @@ class _Builder:
     def _add_overlap(self, declaration: Declaration) -> None:
         arguments = declaration.arguments or {}
         sides = [arguments[role] for role in arguments if not role.startswith("<")]
-        if declaration.arguments is None or not self._has_two(declaration, len(sides)):
+        if declaration.arguments is None or not self._check_two_arguments(declaration, len(sides)):
             self.inventory.overlaps = None
             return
-        kinds = self._words(declaration, "<OVL-TYPE>", (*_OVERLAP_KINDS, "<ANY>")) or ["contain"]
+        kinds = self._properties(declaration, "<OVL-TYPE>", (*_OVERLAP_KINDS, "<ANY>")) or [
+            "contain"
+        ]
         for inner, outer in product(*(self._allowed(side, declaration) for side in sides)):
             for kind in _OVERLAP_KINDS if "<ANY>" in kinds else kinds:
                 self._overlaps.add((inner, outer, kind))
                 if kind != "contain" or "<ANY>" in kinds:
                     self._overlaps.add((outer, inner, kind))
 
-    def _has_two(self, declaration: Declaration, count: int) -> bool:
+    def _check_two_arguments(self, declaration: Declaration, count: int) -> bool:
+        """A line with another number is reported, and then constrains nothing."""
         if count != 2:
             problem = f"{declaration.name} has {count} arguments, and a relation takes 2"
             hint = f"Write {declaration.name} Arg1:Type, Arg2:Type."
@@ -140,7 +143,8 @@ class _Builder:
             declaration.arguments = None
         return count == 2
 
-    def _words(self, declaration: Declaration, key: str, known: tuple[str, ...]) -> list[str]:
+    def _properties(self, declaration: Declaration, key: str, known: tuple[str, ...]) -> list[str]:
+        """The words of a setting such as `<REL-TYPE>:symmetric-transitive`."""
         argument = (declaration.arguments or {}).get(key)
         words = [
             word for each in (argument.choices if argument else ()) for word in each.split("-")

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from annogate import limits
 from annogate.findings import Fault
-from annogate.formats import faults as file_faults
 from annogate.formats.brat.faults import conf_syntax
+from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
 from annogate.model import ATTRIBUTES, ENTITIES, EVENTS, RELATIONS
 from annogate.wording import quoted, suggestion
@@ -122,7 +122,7 @@ class _Section:
             declaration.name = self._expanded(name) or name
         if len(self._ancestors) == limits.NESTING_DEPTH:
             what = "the depth of the type hierarchy"
-            raise _BadLine(file_faults.over_limit(what, limits.NESTING_DEPTH, "Flatten it."))
+            raise _BadLine(over_limit(what, limits.NESTING_DEPTH, "Flatten it."))
         if self.name != RELATIONS and any(name == above.name for _, above in self._ancestors):
             declaration.parent = None
             problem = f"{quoted(name)} is declared below itself"
@@ -150,9 +150,7 @@ class _Section:
             return None
         if sum(len(value or "") for value in values) > limits.EXPANDED_CHARACTERS:
             what = "the length of this line with its macros expanded"
-            raise _BadLine(
-                file_faults.over_limit(what, limits.EXPANDED_CHARACTERS, "Shorten them.")
-            )
+            raise _BadLine(over_limit(what, limits.EXPANDED_CHARACTERS, "Shorten them."))
         return _MACRO.sub(lambda found: self._macros.get(found[0], found[0]) or "", text)
 
     def _arguments(

@@ -12,7 +12,7 @@ from annogate.sources import Source, Unreadable
 
 JOINED = ".ann"
 PARTS = (".a2", ".rel", ".a1")
-"""The shared tasks spread a document over these. The first that is there stands for it."""
+"""The shared tasks spread a document over these. The first that exists gives it its path."""
 SUFFIXES = (JOINED, *PARTS)
 
 _ENTITY_LINE = r"(?m)^T\d+\t\S+ \d+ \d+[;\t]"
@@ -20,7 +20,7 @@ _LINE_START = r"(?:[TREAMN#][A-Za-z]?\d\S*|\*)[ \t]"
 _TEXT_FOLDERS = ("txt", "text", "texts", "txts", "raw", "plain")
 _ANNOTATION_WORD = r"(?i)(?<![a-z])(?:annotations?|anns?)(?![a-z])"
 _HEAD_BYTES = 4096
-_FILES_ASKED = 8
+_MOST_FOREIGN_FILES = 8
 
 
 def likeness(head: str) -> Likeness:
@@ -118,7 +118,7 @@ def _has_ids(path: str, source: Source) -> bool:
 
 
 def _is_standoff(path: str, source: Source) -> bool:
-    """A file that is not like brat's is still one, and a broken one, among files that are."""
+    """Among brat's files, one that is not like them is still brat's, and is broken."""
     folder, suffix = folder_of(path), split_suffix(path)[1]
     return not _is_foreign(path, source) or _holds_standoff(folder, suffix, source)
 
@@ -130,14 +130,14 @@ def _holds_standoff(folder: str, suffix: str, source: Source) -> bool:
 
 
 def _are_standoff(paths: Sequence[str], source: Source) -> bool:
-    """Of the files of one folder and suffix. Other tools write `.ann` and `.rel` files too."""
+    """Whether the files of one folder and suffix are brat's. Other tools use these suffixes too."""
     foreign = 0
     for path in paths:
         if _is_foreign(path, source):
             foreign += 1
         elif _has_ids(path, source):
             return True
-        if foreign == _FILES_ASKED:
+        if foreign == _MOST_FOREIGN_FILES:
             break
     return not foreign
 
@@ -145,8 +145,8 @@ def _are_standoff(paths: Sequence[str], source: Source) -> bool:
 def _is_foreign(path: str, source: Source) -> bool:
     """Binary, or several lines that nearly all lack an id. One line may be a slip."""
     head = _head(path, source)
-    is_telling = "\0" in head or len(head.strip().splitlines()) > 1
-    return is_telling and likeness(head) == Likeness.NO
+    is_enough = "\0" in head or len(head.strip().splitlines()) > 1
+    return is_enough and likeness(head) == Likeness.NO
 
 
 def _head(path: str, source: Source) -> str:

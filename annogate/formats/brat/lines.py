@@ -9,7 +9,7 @@ from annogate import limits
 from annogate.findings import Fault
 from annogate.formats import faults
 from annogate.formats.failures import Failures
-from annogate.formats.reading import Reading
+from annogate.formats.reading import Reading, with_plain_line_ends
 from annogate.model import Place
 from annogate.wording import quoted
 
@@ -35,6 +35,8 @@ _GRAMMAR = {
     "*": rf"(\*\S*+)\t(\S++)((?: \S++)++){_END}",
     "#": rf"(#\S*+)\t(\S++) (\S++){_FREE_TEXT}",
 }
+_FIELDS_BEFORE_FREE_TEXT = {"#": 1, "N": 2}
+"""After the type of a note or a normalization."""
 _FORMS = {
     "T": ("an entity", "T1<TAB>Type 0 3<TAB>text"),
     "R": ("a relation", "R1<TAB>Type Arg1:T1 Arg2:T2"),
@@ -67,12 +69,12 @@ class Lines:
         """Ids on lines that could not be read. What refers to them is not at fault."""
         self._places: dict[str, tuple[array[int], array[int]]] = {}
         """By kind: the line of each row, and the characters before each line, less line ends."""
-        if "\r" in text:
-            text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-        self._text = f"\n{text.rstrip(chr(10))}\n"
+        text = with_plain_line_ends(text)
+        self._text = "\n" + text.rstrip("\n") + "\n"
         if " Referent:" in text:
             self._text = re.sub(_REFERENT_FIRST, r"\1 \3 \2", self._text)
-        if self._parse() and text:
+        odd_lines = self._parse()
+        if odd_lines and text:
             self._text = "\n".join(_Mender(self).mend(self._text.split("\n")))
             self._parse()
         self.counts = {kind: len(rows) for kind, rows in self.rows.items()}
@@ -117,7 +119,8 @@ class _Mender:
 
     def mend(self, lines: list[str]) -> list[str]:
         open_quote = 0  # The last entity, while its text may go on over a line end.
-        failures, rows = Failures(self._lines.reading), sum(bool(each.strip()) for each in lines)
+        failures = Failures(self._lines.reading)
+        rows = sum(bool(each.strip()) for each in lines)
         for number, line in enumerate(lines):
             if not line.strip():
                 continue
@@ -126,7 +129,9 @@ class _Mender:
             elif standard := self._standard_form(line, number):
                 lines[number], open_quote = standard, number if standard[0] == "T" else 0
             elif open_quote and _has_room(lines[open_quote], line):
-                self._note(open_quote, "an entity's text runs over a line end", "split the span")
+                self._report_habit(
+                    open_quote, "an entity's text runs over a line end", "split the span"
+                )
                 lines[open_quote] += f" {line}"
                 lines[number] = ""
             else:
@@ -137,9 +142,10 @@ class _Mender:
         return lines
 
     def _standard_form(self, line: str, number: int) -> str | None:
+        """The line as brat would write it, a blank for a comment, or None if it is broken."""
         words = line.strip().split(maxsplit=2)
         if words[0].startswith("#") and not re.fullmatch(r"#\w*\d", words[0]):
-            self._note(number, "a comment line is not part of the format", "remove it")
+            self._report_habit(number, "a comment line is not part of the format", "remove it")
             return " "
         if len(words) < 2 or not re.search(r"\d|^\*$", words[0]):
             return None
@@ -151,21 +157,22 @@ class _Mender:
             offsets = ";".join(" ".join(span.split()) for span in found[1].split(";"))
             standard = f"{name}\t{label} {offsets}\t{found[2] or ''}"
         else:
-            # What follows the reference of a note or a normalization is free text.
-            fields = rest.split()[: {"#": 1, "N": 2}.get(name[0])]
+            fields = rest.split()[: _FIELDS_BEFORE_FREE_TEXT.get(name[0])]
             standard = f"{name}\t{' '.join([label, *fields])}"
             if free_text := " ".join(rest.split()[len(fields) :]):
                 standard += f"\t{free_text}"
         if not _is_standard(standard):
             return None
         if standard.endswith("\t"):
-            self._note(number, "an entity has no text to check", "add it after a tab")
+            self._report_habit(number, "an entity has no text to check", "add it after a tab")
         else:
             form = _FORMS[_kind(name) or ""][1]
-            self._note(number, "the tabs and spaces are not where brat has them", f"write {form}")
+            self._report_habit(
+                number, "the tabs and spaces are not where brat has them", f"write {form}"
+            )
         return standard
 
-    def _note(self, number: int, habit: str, standard: str) -> None:
+    def _report_habit(self, number: int, habit: str, standard: str) -> None:
         if habit not in self._habits:
             self._habits.add(habit)
             self._lines.reading.report(faults.dialect(habit, standard), number)

@@ -25,7 +25,8 @@ def checked_chains(
 
 
 def _report_crossing(indices: dict[Entity, int], text: str, report: Report) -> None:
-    # A mention with a gap may well enclose part of another.
+    # A mention with a gap may well enclose part of another. Of two that start together, the
+    # longer comes first.
     spans = sorted([(m.start, -m.end, index) for m, index in indices.items() if not m.fragments])
     # The mentions that are open, as their negated end and their start: the next to close is last.
     open_mentions: list[tuple[int, int]] = []

@@ -66,12 +66,14 @@ def read_chains(
             ids.append(f"{number} {each.chain}")
             lines.append(nodes.line(each.parts[0][0]))
     chains = checked_chains(
-        mentions, own_ids, treebank.text or "", lambda fault, n: reading.report(fault, lines[n])
+        mentions, own_ids, treebank.text, lambda fault, n: reading.report(fault, lines[n])
     )
     return structs.replace(chains, ids=ids, heads=heads, zeros=zeros), lines
 
 
 class _Nodes:
+    """The words and empty nodes of a treebank, as one sequence."""
+
     def __init__(self, treebank: Treebank) -> None:
         self._treebank = treebank
         self._offsets: list[int] = treebank.offsets.tolist()
@@ -123,9 +125,9 @@ class _Nodes:
             words, empty = self._between(first, last)
             if words:
                 start, end = self._offsets[words[0]], self._offsets[words[-1] + 1] - 1
-                spans.append(
-                    (spans.pop()[0] if spans and spans[-1][1] + 1 == start else start, end)
-                )
+                if spans and spans[-1][1] + 1 == start:  # Parts that touch are one span.
+                    start = spans.pop()[0]
+                spans.append((start, end))
             for node in empty:
                 own = self._treebank.empty_nodes[node[1]]
                 side = "leading" if not own.after or (words and node[0] == words[0]) else "empty"
@@ -213,7 +215,10 @@ class _Brackets:
         if earlier:
             begun.remove(earlier)
         mention.parts.append((opened[0], last))
-        (self._mentions if number >= parts else begun).append(mention)
+        if number < parts:
+            begun.append(mention)
+        else:
+            self._mentions.append(mention)
 
 
 def _head(mention: _Mention, nodes: _Nodes, reading: Reading) -> _Node:

@@ -29,10 +29,11 @@ UNREAD: Final = "\0unread"
 NO_TYPE: Final = -1
 UNKNOWN_TYPE: Final = -2
 
-# What lies beside an entity: the second index of the tables of allowed letters.
+# What lies beside one end of an entity: no entity of its type, one that is, or an invalid tag.
 _APART, _TOUCHING, _BESIDE_INVALID = range(3)
 
 _EDGES = 3 * len(LETTERS)
+"""The kinds of end that an entity can have: each letter, with each of those beside it."""
 
 _FEW_FAULTS = 3
 """So few bad transitions are a model's slips, even where another scheme would allow them."""
@@ -44,8 +45,9 @@ class Tables(Struct, frozen=True):
     types: Numbers
     """A number for each label, or `NO_TYPE` or `UNKNOWN_TYPE`."""
     offered: Numbers
-    """The type that the next tag can carry on. Where there is none, it equals no `accepted`."""
+    """The type that the next tag can continue. Where there is none, it equals no `accepted`."""
     accepted: Numbers
+    """The type that this tag can continue."""
     letters: Numbers
     labels: Objects
 
@@ -162,6 +164,7 @@ class Decoder:
 
     def _likeliest(self) -> str:
         used = {tag.letter for tag in self.vocabulary.tags}.intersection(LETTERS)
+        # By scheme: the entities that it forbids, and the letters in use that it does not have.
         misfit = {
             name: (
                 int(self._seen @ np.logical_or.outer(bad_starts, bad_ends).ravel()),

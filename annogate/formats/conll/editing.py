@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from annogate.formats.conll.dialects import Dialect, dialects_of
-from annogate.formats.conll.layout import SPACES, Sample, sample_rows, with_plain_line_ends
+from annogate.formats.conll.layout import SPACES, Sample, sample_rows
 from annogate.formats.conll.tags import (
     CARRIES_ON,
     GOES_ON,
@@ -18,7 +18,7 @@ from annogate.formats.conll.tags import (
     Tag,
 )
 from annogate.formats.editing import CannotEdit, Edit, Editor, entities_of
-from annogate.formats.reading import BYTE_ORDER_MARK
+from annogate.formats.reading import BYTE_ORDER_MARK, with_plain_line_ends
 from annogate.formats.settings import ReadingSettings
 from annogate.model import Document, Entity, Span
 from annogate.text.sentences import line_spans

@@ -105,10 +105,12 @@ class Sample(Struct, frozen=True):
             return []
         if bare_types:
             outside = [index for index in range(self.width) if self.cells[index]["O"]]
-            return [index for index in outside if index] or outside or [*range(self.width)[1:][-1:]]
+            last = [self.width - 1] if self.width > 1 else []
+            return [index for index in outside if index] or outside or last
         counts = [self.tag_count(index) for index in range(self.width)]
         for index, heading in enumerate(self.header):
-            counts[index] = 0 if _TOKEN_HEADING.fullmatch(heading) else counts[index]
+            if _TOKEN_HEADING.fullmatch(heading):
+                counts[index] = 0
         most = max(counts, default=0)
         if most < _LEAST_TAGGED_SHARE * len(self.rows) and self.blank_columns():
             return []  # The tags are masked, and a few tokens look like tags.
@@ -116,7 +118,9 @@ class Sample(Struct, frozen=True):
         if len(columns) == self.width > 1 and self.dialects[0].has_bare_types:
             del columns[0]  # A few tokens, of which one is O.
         # Bare letters and never an O are more often tokens, or features such as U and L for case.
-        return [index for index in columns if any(map(_is_telling, self.cells[index]))] or columns
+        return [
+            index for index in columns if any(map(_is_surely_tag, self.cells[index]))
+        ] or columns
 
     def blank_columns(self) -> list[int]:
         """Those that have shown only blanks and tags, and may yet turn out to hold tags."""
@@ -137,11 +141,10 @@ class Sample(Struct, frozen=True):
     def id_columns(self, token_column: int) -> list[int]:
         """Those that name the sentence: by their heading, or by their runs if nothing else does."""
         headed = [index for index, each in enumerate(self.header) if _ID_HEADING.fullmatch(each)]
-        runs = [] if self.has_blank_lines or headed else range(token_column)
-        found = [index for index in runs if _has_runs(self.column(index))]
-        # A column headed `sent_idx` may count the tokens of a sentence.
-        found += [index for index in headed if not _counts_rows(self.column(index))]
-        return [index for index in found if index != token_column]
+        if headed or self.has_blank_lines:
+            # A column headed `sent_idx` may count the tokens of a sentence.
+            return [each for each in headed if each != token_column and not self.numbers_rows(each)]
+        return [index for index in range(token_column) if _has_runs(self.column(index))]
 
     def numbers_rows(self, index: int) -> bool:
         return _counts_rows(self.column(index))
@@ -174,12 +177,6 @@ class Sample(Struct, frozen=True):
             comment_marks=self.comment_marks,
             header_line=self.first_line if self.header else 0,
         )
-
-
-def with_plain_line_ends(text: str) -> str:
-    if "\r" not in text:
-        return text
-    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def split_row(line: str, delimiter: str) -> list[str]:
@@ -278,12 +275,13 @@ def _split(
     )
 
 
-def _is_telling(cell: str) -> bool:
+def _is_surely_tag(cell: str) -> bool:
     return cell in ("O", "o", "B") or (len(cell) > 1 and is_tag(cell))
 
 
 def _is_header(row: list[str], below: list[list[str]], settings: ReadingSettings) -> bool:
     names_tokens = any(map(_TOKEN_HEADING.fullmatch, row))
+    # A last cell that comes again further down is a bare type, and no heading.
     recurs = any(other[-1:] == row[-1:] and other != row for other in below)
     may_be_bare = settings.scheme == "io" or (recurs and row[-1])
     if not below or any(map(is_tag, row)) or (may_be_bare and not names_tokens):
@@ -303,11 +301,13 @@ def _is_bookkeeping(cells: list[str]) -> bool:
 
 
 def _has_runs(cells: list[str]) -> bool:
+    """Whether most cells repeat the one above."""
     repeats = sum(before == after for before, after in pairwise(cells))
     return repeats > max(_CHANCE_REPEATS, len(cells) // 2)
 
 
 def _counts_rows(cells: list[str]) -> bool:
+    """Whether three cells in four are one more than the cell above."""
     numbers = [int(match[1]) for match in map(_NUMBER.fullmatch, cells) if match]
     steps = sum(after == before + 1 for before, after in pairwise(numbers))
     return 4 * steps > 3 * max(len(cells) - 1, _CHANCE_REPEATS)

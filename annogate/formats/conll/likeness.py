@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from annogate.formats import Likeness
 from annogate.formats.conll.dialects import is_blank
-from annogate.formats.conll.layout import SPACES, Sample, sample_rows, with_plain_line_ends
+from annogate.formats.conll.layout import SPACES, Sample, sample_rows
 from annogate.formats.conll.tag_lines import has_only_tags
 from annogate.formats.conll.tags import LETTERS, parse_tag
+from annogate.formats.reading import with_plain_line_ends
 from annogate.formats.settings import ReadingSettings
 
 _LEAST_TAGGED_SHARE = 0.75

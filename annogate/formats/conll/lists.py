@@ -5,21 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 
 from annogate.formats.conll.decoding import Numbers, Vocabulary
 from annogate.formats.conll.dialects import Dialect, dialects_of
-from annogate.formats.conll.documents import TagColumn, Tokens, expected_scheme, make_documents
+from annogate.formats.conll.documents import make_documents
 from annogate.formats.conll.faults import unnamed_tags
-from annogate.formats.conll.tags import INVALID, OUTSIDE, Tag, parse_tag
+from annogate.formats.conll.tag_column import TagColumn, expected_scheme
+from annogate.formats.conll.tags import INVALID, MASKED, OUTSIDE, Tag, parse_tag
+from annogate.formats.conll.tokens import Tokens
 from annogate.formats.failures import Failures
 from annogate.formats.reading import Reading
 from annogate.model import ENTITIES, NO_TOKEN, Document
-
-MASKED: Final = -100
-"""The integer tag of a position that is not to be scored, as in transformers."""
 
 
 def read_tag_lists(

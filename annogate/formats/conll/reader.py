@@ -16,12 +16,13 @@ from annogate.formats.columns import (
 from annogate.formats.conll.cells import Cells
 from annogate.formats.conll.decoding import Vocabulary
 from annogate.formats.conll.dialects import Dialect, dialects_of, is_blank
-from annogate.formats.conll.documents import Decoded, TagColumn, expected_scheme, make_documents
-from annogate.formats.conll.layout import Layout, Sample, sample_rows, with_plain_line_ends
+from annogate.formats.conll.documents import make_documents
+from annogate.formats.conll.layout import Layout, Sample, sample_rows
 from annogate.formats.conll.lists import read_tag_lists
 from annogate.formats.conll.odd_lines import OddLines
 from annogate.formats.conll.rows import blocks_of, read_rows
 from annogate.formats.conll.sentences import check_ids, check_sentence_lengths, check_tokens
+from annogate.formats.conll.tag_column import Decoded, TagColumn, expected_scheme
 from annogate.formats.conll.tag_lines import has_only_tags, tag_lines
 from annogate.formats.conll.tags import Tag, parse_tag
 from annogate.formats.failures import Failures
@@ -31,7 +32,7 @@ from annogate.formats.predictions import (
     is_named_gold,
     is_named_prediction,
 )
-from annogate.formats.reading import Reading
+from annogate.formats.reading import Reading, with_plain_line_ends
 from annogate.model import ENTITIES, Document
 
 _TAG_SETTING, _TOKEN_SETTING = "tag-column", "token-column"
@@ -52,7 +53,7 @@ def read(reading: Reading) -> Iterator[Document]:
     blocks = blocks_of(reading, content, layout)
     del text, content  # The content is then freed with the last block.
     dialects = _first_dialects(reading, sample, layout)
-    rows = _File(reading, blocks, layout, dialects)
+    rows = _Rows(reading, blocks, layout, dialects)
     yield from _layered_documents(reading, sample, rows, named.get(_TAG_SETTING))
 
 
@@ -75,7 +76,7 @@ def read_predictions(reading: Reading) -> Iterator[tuple[Document, Document]]:
     layout = _with_ids(sample, sample.layout(token_column, pair))
     blocks = blocks_of(reading, content, layout)
     del text, content
-    rows = _File(reading, blocks, layout, _first_dialects(reading, sample, layout))
+    rows = _Rows(reading, blocks, layout, _first_dialects(reading, sample, layout))
     rows.settle_dialects(pair, are_alike=True)
     yield from _paired_documents(reading, rows, [sample.name(each) for each in range(sample.width)])
 
@@ -86,10 +87,10 @@ def read_column_pair(
     """As `read_predictions`, for a layout and a spelling of tags that the caller has settled."""
     blocks = blocks_of(reading, text.encode(errors="replace"), layout)
     del text
-    rows = _File(reading, blocks, layout, [Dialect(), Dialect()])
+    rows = _Rows(reading, blocks, layout, [Dialect(), Dialect()])
     meant = rows.settle_spaced_tags()
     for cells in rows.cells.values():
-        cells.vocabulary.parse_with(lambda written: parse(meant.get(written, written)))
+        cells.vocabulary.parse_with(_parser(parse, meant))
     yield from _paired_documents(reading, rows, [str(each + 1) for each in range(layout.width)])
 
 
@@ -106,7 +107,7 @@ def _text_and_utf8(reading: Reading) -> tuple[str | None, bytes]:
     return text, data.removeprefix(codecs.BOM_UTF8)
 
 
-class _File:
+class _Rows:
     """The tokens of a file, and the cells of the columns that its layout asks for."""
 
     def __init__(
@@ -137,7 +138,7 @@ class _File:
             dialects = [dialects[0] if each == Dialect() else each for each in dialects]
         for column, cells, dialect in zip(columns, counts, dialects, strict=True):
             self.dialects[column] = Dialect(min(cells)) if is_blank(cells) else dialect
-            self.cells[column].vocabulary.parse_with(_parser(self.dialects[column], meant))
+            self.cells[column].vocabulary.parse_with(_parser(self.dialects[column].parse, meant))
 
     def holds_tags(self, column: int) -> bool:
         """Whether a column that opened with blanks has turned out to hold tags."""
@@ -161,24 +162,15 @@ class _File:
         return len(self.tokens.offsets) - 1
 
 
-def _parser(dialect: Dialect, meant: dict[str, str]) -> Callable[[str], Tag]:
-    return lambda written: dialect.parse(meant.get(written, written))
+def _parser(parse: Callable[[str], Tag], meant: dict[str, str]) -> Callable[[str], Tag]:
+    """`meant` has the tags that ran on into a stray column, each with what was meant."""
+    return lambda written: parse(meant.get(written, written))
 
 
 def _layered_documents(
-    reading: Reading, sample: Sample, rows: _File, named: int | None
+    reading: Reading, sample: Sample, rows: _Rows, named: int | None
 ) -> Iterator[Document]:
-    certain = rows.layout.tag_columns
-    blank = [each for each in sample.blank_columns() if each in rows.layout.other_columns]
-    blank = [each for each in blank if each not in rows.layout.id_columns]
-    rows.settle_dialects([*certain, *blank])
-    found = sorted([*certain, *filter(rows.holds_tags, blank)])
-    masked = [each for each in blank if is_blank(rows.cells[each].counts)]
-    if not found:  # A test set whose tags are masked, or a file whose tags were wiped.
-        found = [each for each in masked if sample.is_headed_as_tags(each)] or masked[-1:]
-    elif reading.side.is_output and reading.template:
-        width = len(reading.template.fields)
-        found += [each for each in masked if _is_left_blank(sample, each, found, width)]
+    found = _tag_columns(reading, sample, rows)
     if not found:
         _report_no_tags(reading, sample, str([each.checksum() for each in rows.cells.values()]))
         return
@@ -190,16 +182,18 @@ def _layered_documents(
         kind=ENTITIES,
         setting=_TAG_SETTING,
         columns=list(columns.values()),
-        usual=columns[(certain or found)[-1]],
+        usual=columns[(rows.layout.tag_columns or found)[-1]],
         named=None if named is None else columns[named],
         width=sample.width,
     )
     layers = assign_layers(reading, choice)
     main = layers[ENTITIES]
-    if reading.side.is_output and named is None and main and main.index == sample.width - 2:
-        cells = sample.cells[-1] if sample.width - 1 not in found else ()
-        if any(cell[:1].isalpha() for cell in cells):
-            refuse_beside_copy(reading, choice, layers, [sample.name(sample.width - 1)])
+    last = sample.width - 1
+    if reading.side.is_output and named is None and main and main.index == last - 1:
+        # Words after the tags may be predictions that are not spelt as tags.
+        has_words = last not in found and any(cell[:1].isalpha() for cell in sample.cells[last])
+        if has_words:
+            refuse_beside_copy(reading, choice, layers, [sample.name(last)])
     _summarise(reading, sample, rows, {column.index for column in layers.values() if column})
     decoded: dict[str, Decoded | None] = dict.fromkeys(layers)
     for layer, column in layers.items():
@@ -216,6 +210,22 @@ def _layered_documents(
     )
 
 
+def _tag_columns(reading: Reading, sample: Sample, rows: _Rows) -> list[int]:
+    """The columns that hold tags, now that all their cells are known. Settles their dialects."""
+    layout = rows.layout
+    others = set(layout.other_columns).difference(layout.id_columns)
+    blank = [each for each in sample.blank_columns() if each in others]
+    rows.settle_dialects([*layout.tag_columns, *blank])
+    found = sorted([*layout.tag_columns, *filter(rows.holds_tags, blank)])
+    masked = [each for each in blank if is_blank(rows.cells[each].counts)]
+    if not found:  # A test set whose tags are masked, or a file whose tags were wiped.
+        return [each for each in masked if sample.is_headed_as_tags(each)] or masked[-1:]
+    if reading.side.is_output and reading.template:
+        width = len(reading.template.fields)
+        found += [each for each in masked if _is_left_blank(sample, each, found, width)]
+    return found
+
+
 def _is_left_blank(sample: Sample, column: int, found: list[int], gold_width: int) -> bool:
     """Whether a blank column of system output is the one that was added for the predictions."""
     is_one_more = column == gold_width == sample.width - 1 and column - 1 in found
@@ -226,7 +236,7 @@ def _title(name: str) -> str:
     return f"column {name}" if name.isdigit() else name
 
 
-def _summarise(reading: Reading, sample: Sample, rows: _File, scored: set[int]) -> None:
+def _summarise(reading: Reading, sample: Sample, rows: _Rows, scored: set[int]) -> None:
     layout, summary = rows.layout, reading.summary
     for index in range(sample.width):
         is_text = index == layout.token_column or index in layout.id_columns
@@ -240,7 +250,7 @@ def _summarise(reading: Reading, sample: Sample, rows: _File, scored: set[int]) 
 
 
 def _paired_documents(
-    reading: Reading, rows: _File, names: list[str]
+    reading: Reading, rows: _Rows, names: list[str]
 ) -> Iterator[tuple[Document, Document]]:
     gold, layout = reading.baseline, rows.layout
     assert gold, "the gold column needs a reading of its own"
@@ -271,9 +281,10 @@ def _gold_and_predicted(
             "To score one file against another, name both: annogate score GOLD SYSTEM."
         )
     by_name = {sample.name(each): each for each in found}
-    told = [name for name in by_name if is_named_prediction(name) or is_named_gold(name)]
-    told = told if len(told) > 1 else list(by_name)[-2:]
-    if named is None and (pair := gold_and_prediction_fields(reading.path, told, _TAG_SETTING)):
+    names = [name for name in by_name if is_named_prediction(name) or is_named_gold(name)]
+    if len(names) < 2:
+        names = list(by_name)[-2:]
+    if named is None and (pair := gold_and_prediction_fields(reading.path, names, _TAG_SETTING)):
         return by_name[pair[0]], by_name[pair[1]]
     return found[-2], found[-1]
 
@@ -297,8 +308,10 @@ def _layout(reading: Reading, sample: Sample, named: dict[str, int], text: str) 
     blank = sample.blank_columns()
     if (chosen := named.get(_TAG_SETTING)) is not None:
         # In system output, the column that is named may be a copy of the gold.
-        is_output = reading.side.is_output
-        found, blank = (sorted({*found, chosen}), blank) if is_output else ([chosen], [])
+        if reading.side.is_output:
+            found = sorted({*found, chosen})
+        else:
+            found, blank = [chosen], []
     if not (found or blank):
         _report_no_tags(reading, sample, text)
         return None
@@ -317,8 +330,10 @@ def _with_ids(sample: Sample, layout: Layout) -> Layout:
 
 
 def _first_dialects(reading: Reading, sample: Sample, layout: Layout) -> list[Dialect]:
-    if reading.settings.scheme == "io" or not sample.rows:
-        return [Dialect(has_bare_types=reading.settings.scheme == "io") for _ in layout.tag_columns]
+    """Those of the tag columns, as far as the first rows show."""
+    is_io = reading.settings.scheme == "io"
+    if is_io or not sample.rows:
+        return [Dialect(has_bare_types=is_io)] * len(layout.tag_columns)
     return [sample.dialects[column] for column in layout.tag_columns]
 
 
@@ -334,19 +349,21 @@ def _report_no_tags(reading: Reading, sample: Sample, content: str) -> None:
 def _named_columns(reading: Reading, sample: Sample, text: str) -> dict[str, int] | None:
     """The columns that the settings name, or None once a wrong name is reported."""
     columns: dict[str, int] = {}
-    for setting in (_TAG_SETTING, _TOKEN_SETTING) if sample.rows else ():
+    if not sample.rows:
+        return columns
+    for setting in (_TAG_SETTING, _TOKEN_SETTING):
         name = reading.settings.value(setting)
         # Where there is nothing to choose, a field's name is meant for JSON on the other side.
         if not (name and (name.isdigit() or sample.header or sample.width > 2)):
             continue
-        column, may_pass = sample.named_column(name), is_for_other_side(reading, setting, name)
+        column, is_for_other = sample.named_column(name), is_for_other_side(reading, setting, name)
         # The two sides may have different layouts, and then a number fits only one of them.
-        found = sample.tag_columns() if may_pass and name.isdigit() else []
+        found = sample.tag_columns() if is_for_other and name.isdigit() else []
         if found and (column in found) != (setting == _TAG_SETTING):
             continue
         if column is not None:
             columns[setting] = column
-        elif not may_pass:
+        elif not is_for_other:
             known = [*sample.header] or [str(index + 1) for index in range(sample.width)]
             reading.lose(text, unknown_column(setting, name, known), sample.first_line)
             return None

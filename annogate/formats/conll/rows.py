@@ -13,14 +13,14 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from annogate.formats.conll.decoding import UNREAD, Flags, Numbers, Vocabulary, narrowest
-from annogate.formats.conll.documents import Tokens
 from annogate.formats.conll.layout import QUOTING_DELIMITERS, SPACES, Layout
 from annogate.formats.conll.odd_lines import Marker, OddLines
+from annogate.formats.conll.tokens import Tokens
 from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
 
 BLOCK_BYTES: Final = 256 * 1024
-"""It is also the most characters that a line may have."""
+"""The size of a block, and also the most characters that a line may have."""
 
 _Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -38,8 +38,8 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SLOT_BITS = 16
 
 
-class _Cells(Struct, frozen=True):
-    """One cell of each line, by its place in a block."""
+class _Slices(Struct, frozen=True):
+    """Where each line, or one cell of each line, lies in a block."""
 
     starts: Numbers
     lengths: Numbers
@@ -103,11 +103,12 @@ class _Rows:
         data, columns, marks = _read_lines(self._odd, block, first_line, self._layout)
         rows, others = (marks == _ROW).nonzero()[0], marks.nonzero()[0]
         tokens, *tags = (
-            _Cells(each.starts.take(rows), each.lengths.take(rows)) for each in columns
+            _Slices(each.starts.take(rows), each.lengths.take(rows)) for each in columns
         )
         for codes, cells, vocabulary in zip(self.codes, tags, self._vocabularies, strict=True):
             codes.append(_codes(data, cells, vocabulary))
 
+        # The gap of a line that is no row is the number of rows above it.
         gaps, kinds = others - np.arange(len(others)), marks.take(others)
         breaks, documents = gaps[kinds != Marker.COMMENT], kinds == Marker.DOCUMENT
         for place in self._last_ids:
@@ -128,7 +129,7 @@ class _Rows:
         changes: Numbers = filled[ids[1:] != ids[:-1]]
         return changes
 
-    def _add_text(self, data: _Bytes, tokens: _Cells, breaks: Numbers) -> None:
+    def _add_text(self, data: _Bytes, tokens: _Slices, breaks: Numbers) -> None:
         sizes = tokens.lengths + 1
         ends = sizes.cumsum()
         # Each byte is taken from the place after the last, but for a jump to each token.
@@ -170,7 +171,7 @@ def _extend(numbers: "array[int]", more: Numbers) -> None:
 
 def _read_lines(
     odd_lines: OddLines, block: bytes, first_line: int, layout: Layout
-) -> tuple[bytearray, list[_Cells], _Bytes]:
+) -> tuple[bytearray, list[_Slices], _Bytes]:
     """The bytes that cells lie in, each line's wanted cells, and each line's `Marker`."""
     written = delimiter = layout.delimiter.encode()
     if len(written) > 1:
@@ -178,7 +179,7 @@ def _read_lines(
     buffer = np.frombuffer(block, np.uint8)
     whole, widths, columns = _split(buffer, delimiter[0], layout)
     is_blank = whole.lengths == 0
-    marks = is_blank * np.uint8(Marker.SENTENCE)
+    marks = np.where(is_blank, np.uint8(Marker.SENTENCE), np.uint8(_ROW))
     odd = (~is_blank & _is_odd(buffer, whole, widths, columns, layout)).nonzero()[0]
 
     # The cells of odd rows are added after the block, and then read like all the others.
@@ -197,7 +198,9 @@ def _read_lines(
     return data, columns, marks
 
 
-def _split(buffer: _Bytes, delimiter: int, layout: Layout) -> tuple[_Cells, Numbers, list[_Cells]]:
+def _split(
+    buffer: _Bytes, delimiter: int, layout: Layout
+) -> tuple[_Slices, Numbers, list[_Slices]]:
     """The lines, the width of each, and its wanted cells if that width is right."""
     is_edge = (buffer == _LINE_END) | (buffer == delimiter)
     if layout.delimiter == SPACES:
@@ -207,7 +210,7 @@ def _split(buffer: _Bytes, delimiter: int, layout: Layout) -> tuple[_Cells, Numb
     last_cells = (buffer.take(ends) == _LINE_END).nonzero()[0]
     first_cells = _starts(last_cells)
     line_starts = starts.take(first_cells)
-    whole = _Cells(line_starts, ends.take(last_cells) - line_starts)
+    whole = _Slices(line_starts, ends.take(last_cells) - line_starts)
     lengths = ends - starts
     if layout.delimiter == SPACES:
         # A run of spaces makes empty cells, which are dropped. So does an empty line, harmlessly.
@@ -219,7 +222,9 @@ def _split(buffer: _Bytes, delimiter: int, layout: Layout) -> tuple[_Cells, Numb
             starts, lengths = np.append(starts[is_kept], [0]), np.append(lengths[is_kept], [0])
     numbers = (layout.token_column, *layout.tag_columns, *layout.other_columns)
     wanted = [first_cells + column for column in numbers]
-    columns = [_Cells(starts.take(at, mode="clip"), lengths.take(at, mode="clip")) for at in wanted]
+    columns = [
+        _Slices(starts.take(at, mode="clip"), lengths.take(at, mode="clip")) for at in wanted
+    ]
     return whole, last_cells - first_cells + 1, columns
 
 
@@ -231,7 +236,7 @@ def _starts(ends: Numbers) -> Numbers:
 
 
 def _is_odd(
-    buffer: _Bytes, whole: _Cells, widths: Numbers, columns: list[_Cells], layout: Layout
+    buffer: _Bytes, whole: _Slices, widths: Numbers, columns: list[_Slices], layout: Layout
 ) -> Flags:
     """Lines that may be comments, markers, faulty rows or rows with padded tokens."""
     token = columns[0]
@@ -252,7 +257,7 @@ def _is_odd(
     return odd
 
 
-def _codes(data: bytearray, cells: _Cells, vocabulary: Vocabulary) -> Numbers:
+def _codes(data: bytearray, cells: _Slices, vocabulary: Vocabulary) -> Numbers:
     """The code of each cell, decoding only one of each group of equal cells.
 
     Cells are read as 64-bit words and hashed to slots. Each is then compared with the one that
@@ -270,18 +275,18 @@ def _codes(data: bytearray, cells: _Cells, vocabulary: Vocabulary) -> Numbers:
         hashes += word
         hashes *= _MIXER
     slots = (hashes >> (64 - _SLOT_BITS)).view(np.int64)
-    everyone = np.arange(len(starts))
+    indices = np.arange(len(starts))
     holders = np.empty(1 << _SLOT_BITS, np.intp)
-    holders[slots] = everyone
-    models = holders.take(slots)
-    differs = (lengths != lengths.take(models)) | (lengths > _COMPARED_BYTES)
+    holders[slots] = indices
+    representatives = holders.take(slots)
+    differs = (lengths != lengths.take(representatives)) | (lengths > _COMPARED_BYTES)
     for word in words:
-        differs |= word != word.take(models)
-    models[differs] = everyone[differs]
+        differs |= word != word.take(representatives)
+    representatives[differs] = indices[differs]
 
-    distinct = (models == everyone).nonzero()[0]
+    distinct = (representatives == indices).nonzero()[0]
     spans = zip(starts[distinct].tolist(), (starts + lengths)[distinct].tolist(), strict=True)
     found = [vocabulary[data[start:end].decode()] for start, end in spans]
     codes = np.empty(len(starts), narrowest(len(vocabulary)))
     codes[distinct] = found
-    return codes.take(models)
+    return codes.take(representatives)

@@ -8,7 +8,7 @@ import numpy as np
 from annogate.formats.conll import faults
 from annogate.formats.conll.cells import Cells
 from annogate.formats.conll.decoding import UNREAD
-from annogate.formats.conll.documents import Tokens
+from annogate.formats.conll.tokens import Tokens
 from annogate.formats.reading import Reading
 
 _INVISIBLE = (
@@ -20,7 +20,7 @@ _HABIT_SHARE = 0.01
 
 _RUN_ON_TOKENS = 200
 _RUN_ON_TIMES = 10
-"""How many times the length of nine sentences in ten."""
+"""A run-on sentence is this many times as long as the 90th percentile of the file's."""
 _RUN_ON_ENDINGS = 10
 _ENDING = re.compile(r"(?<= )[.!?。！？।۔؟።] (?![\d,;])")
 """Before a number or a comma, a full stop closes an abbreviation."""
@@ -28,21 +28,31 @@ _ENDING = re.compile(r"(?<= )[.!?。！？।۔؟።] (?![\d,;])")
 
 def check_tokens(reading: Reading, tokens: Tokens, padded: Mapping[int, str]) -> None:
     """`padded` has, by line, the tokens that are a space or start with one."""
-    found = dict(padded)
+    found = {**padded, **_invisible_tokens(tokens)}
+    size = len(tokens.offsets)
+    if len(found) >= min(size - 1, max(_HABIT_ROWS, _HABIT_SHARE * size)):
+        return
+    shown = sorted(found.items())
+    if len(shown) >= _HABIT_ROWS:
+        del shown[1:]
+    for line, word in shown:
+        reading.report(faults.invisible_token(word, len(found) - len(shown)), line)
+
+
+def _invisible_tokens(tokens: Tokens) -> dict[int, str]:
+    """By line."""
     text = tokens.text
-    for character in () if text.isascii() else _INVISIBLE:
+    if text.isascii():
+        return {}
+    found = {}
+    for character in _INVISIBLE:
         at = text.find(character)
         while at >= 0:
             token = tokens.token_at(at)
             if not (word := tokens.word(token)).strip(_INVISIBLE):
                 found[tokens.line_of(token)] = word
             at = text.find(character, tokens.offsets[token + 1])
-    size = len(tokens.offsets)
-    if len(found) >= min(size - 1, max(_HABIT_ROWS, _HABIT_SHARE * size)):
-        return
-    shown = sorted(found.items())[: 1 if len(found) >= _HABIT_ROWS else None]
-    for line, word in shown:
-        reading.report(faults.invisible_token(word, len(found) - len(shown)), line)
+    return found
 
 
 def check_sentence_lengths(reading: Reading, tokens: Tokens) -> None:

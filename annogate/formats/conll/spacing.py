@@ -87,12 +87,16 @@ def _usual(ends_sentence: bool) -> str:
 
 def _fields(written: str) -> dict[str, str]:
     parts = (each.partition("=") for each in written.split("|"))
-    return {key: re.sub(r"\\u[0-9A-F]{4}|\\.", _unescaped, value) for key, _, value in parts}
+    return {key: re.sub(r"\\u[0-9A-F]{4}|\\.", _unescape, value) for key, _, value in parts}
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\s|\\]", lambda x: _ESCAPES.get(x[0], f"\\u{ord(x[0]):04X}"), text)
+    return re.sub(r"[\s|\\]", _escape, text)
 
 
-def _unescaped(found: re.Match[str]) -> str:
+def _escape(found: re.Match[str]) -> str:
+    return _ESCAPES.get(found[0], f"\\u{ord(found[0]):04X}")
+
+
+def _unescape(found: re.Match[str]) -> str:
     return chr(int(found[0][2:], 16)) if len(found[0]) > 2 else _UNESCAPES.get(found[0], found[0])

@@ -13,11 +13,15 @@ UNTYPED: Final = "(untyped)"
 INVALID: Final = "?"
 """The letter of something that is no tag."""
 
+MASKED: Final = -100
+"""The integer tag of a position that is not scored. In transformers, it marks padding and the
+later pieces of a word."""
+
 LETTERS: Final = "BIESLUM"
 GOES_ON: Final = "BIM"
-"""The letters that an entity can go on after."""
+"""The letters after which an entity can go on."""
 CARRIES_ON: Final = "IMEL"
-"""The letters that can carry on an entity."""
+"""The letters that can continue the entity of the token before."""
 
 
 class Tag(Struct, frozen=True):
@@ -56,12 +60,16 @@ SCHEMES: Final = {
     scheme.name: scheme
     for scheme in (
         Scheme("iob2", "BI", ("B", "B"), ("BI", "BI"), "every entity starts with B-"),
-        Scheme("iob1", "BI", ("I", "B"), ("BI", "BI"), "B- only parts two entities of one type"),
+        Scheme(
+            "iob1", "BI", ("I", "B"), ("BI", "BI"), "B- only separates two entities of one type"
+        ),
         Scheme("iobes", "BIES", ("BS", "BS"), ("ES", "ES"), "an entity is S-, or runs B- to E-"),
         Scheme("bilou", "BILU", ("BU", "BU"), ("LU", "LU"), "an entity is U-, or runs B- to L-"),
         Scheme("bmes", "BMES", ("BS", "BS"), ("ES", "ES"), "an entity is S-, or runs B- to E-"),
         Scheme("ioe2", "IE", ("IE", "IE"), ("E", "E"), "every entity ends with E-"),
-        Scheme("ioe1", "IE", ("IE", "IE"), ("I", "E"), "E- only parts two entities of one type"),
+        Scheme(
+            "ioe1", "IE", ("IE", "IE"), ("I", "E"), "E- only separates two entities of one type"
+        ),
         Scheme("io", "I", ("I", "I"), ("I", "I"), "a run of one type is one entity"),
     )
 }

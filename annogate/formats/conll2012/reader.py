@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import accumulate, compress, count, islice, pairwise
 from operator import add, not_
 
-from annogate.formats import faults as shared_faults
 from annogate.formats.chains import checked_chains, faults
 from annogate.formats.conll2012.cells import NO_MENTION, brackets, split_rows, with_line_feeds
+from annogate.formats.faults import duplicate_id, syntax
 from annogate.formats.reading import Reading
 from annogate.formats.summary import checksum
 from annogate.model import (
@@ -27,6 +27,8 @@ from annogate.wording import counted, quoted
 
 _BEGIN_OR_END = re.compile(r"\n#[ \t]*(begin|end) document(.*)")
 _NAME_AND_PART = re.compile(r"\((.*)\);?(?:\s*part\s+0*(\d+))?")
+_TYPE_OR_NAME = re.compile(r"[A-Za-z]++-|-[^()|\s\d][^()|\s]*+")
+"""What GUM writes before and after the number of a chain."""
 _NAMED_ENTITY = re.compile(r"(?:\((\w+))?\*?(\))?")
 
 # OntoNotes' columns, from 0.
@@ -42,7 +44,7 @@ def read(reading: Reading) -> Iterator[Document]:
     first_lines: dict[str, int] = {}
     for part in _parts(reading):
         if part.name and first_lines.setdefault(part.name, part.line) != part.line:
-            fault = shared_faults.duplicate_id(part.name, first_lines[part.name], part.name)
+            fault = duplicate_id(part.name, first_lines[part.name], part.name)
             reading.report(fault, part.line)
         if part.rows:
             columns = columns or _Columns(part.rows, reading)
@@ -61,6 +63,7 @@ class _Part:
         rows = split_rows(body)
         self.rows = list(filter(None, rows))
         self.lines = list(compress(count(line), rows))
+        # A blank line ends a sentence after the rows above it: its index, less the earlier blanks.
         blanks = compress(count(), map(not_, rows))
         self.sentence_ends = [index - number for number, index in enumerate(blanks)]
 
@@ -76,7 +79,7 @@ def _parts(reading: Reading) -> Iterator[_Part]:
         body = text[start : mark.start() + 1 if mark else None]
         part = _Part(heading, body, line)
         if heading is not None and not (mark and mark[1] == "end"):
-            fault = shared_faults.syntax(
+            fault = syntax(
                 f"the document {quoted(part.name or '')} has no end",
                 "Check that none of it was cut off, and put `#end document` after its last row.",
             )
@@ -84,7 +87,7 @@ def _parts(reading: Reading) -> Iterator[_Part]:
         elif heading is None and part.rows:
             part.line = part.lines[0]
             hint = "Put `#begin document (NAME); part 000` before it."
-            reading.report(shared_faults.syntax("this row is in no document", hint), part.line)
+            reading.report(syntax("this row is in no document", hint), part.line)
         yield part
         if mark:
             heading = mark[2].strip() if mark[1] == "begin" else None
@@ -97,7 +100,7 @@ class _Columns:
     def __init__(self, rows: list[list[str]], reading: Reading) -> None:
         widths = sorted(map(len, rows))
         self.width = widths[len(widths) // 4]
-        """OntoNotes' rows are as much longer as their sentence has predicates."""
+        """The lower quartile, since OntoNotes has one more column for each predicate."""
         sample = list(islice((row for row in rows if len(row) >= self.width), _SAMPLE_ROWS))
         self.word = self._word_column(sample, reading.settings.token_column)
         side = reading.side
@@ -167,19 +170,22 @@ class _Builder:
     def _read_words(self) -> list[str]:
         rows, column = self._part.rows, self._columns.word
         least = 2 if column is None else column + 2
-        is_any_short = min(map(len, rows)) < least
-        for index in [n for n, row in enumerate(rows) if len(row) < least] if is_any_short else ():
-            row = rows[index]
-            fault = shared_faults.syntax(
-                f"this row has {counted(len(row), 'column')}, and needs at least {least}",
-                "End each row with its coreference brackets, or with - if it has none.",
-                " ".join(row),
-            )
-            self._reading.lose(" ".join(row), fault, self._part.lines[index])
-            rows[index] = row + [NO_TOKEN] * (least - len(row))
+        if min(map(len, rows)) < least:
+            self._pad_short_rows(least)
         if column is None:
             return [NO_TOKEN] * len(rows)
         return [row[column].strip() or NO_TOKEN for row in rows]
+
+    def _pad_short_rows(self, least: int) -> None:
+        for row, line in zip(self._part.rows, self._part.lines, strict=True):
+            if len(row) < least:
+                fault = syntax(
+                    f"this row has {counted(len(row), 'column')}, and needs at least {least}",
+                    "End each row with its coreference brackets, or with - if it has none.",
+                    " ".join(row),
+                )
+                self._reading.lose(" ".join(row), fault, line)
+                row += [NO_TOKEN] * (least - len(row))
 
     def _chains(self, text: str) -> Chains:
         reading, lines, offsets = self._reading, self._part.lines, self._offsets
@@ -223,7 +229,7 @@ class _Builder:
     def _report_cell(self, cell: str, line: int) -> None:
         if cell.strip() in NO_MENTION:
             return
-        fault = shared_faults.syntax(
+        fault = syntax(
             f"the last column holds {quoted(cell)}, which is not coreference",
             "Write (7 to open a mention of chain 7, 7) to close it, (7) for both, or - for none.",
             cell,
@@ -257,7 +263,7 @@ class _Builder:
 
     def _report_entity(self, problem: str, word: int) -> None:
         hint = "Write (PERSON* at its first word and *) at its last, or (PERSON) for one word."
-        fault = shared_faults.syntax(problem, hint, f"{problem} {self._words[word]}")
+        fault = syntax(problem, hint, f"{problem} {self._words[word]}")
         self._reading.report(fault, self._part.lines[word])
 
     def _add_checksums(self) -> None:
@@ -268,9 +274,7 @@ class _Builder:
         if self._columns.has_entities:
             others.pop(_ENTITY_COLUMN, None)
         ignored = self._reading.summary.ignored
-        if types := re.findall(
-            r"[A-Za-z]++-|-[^()|\s\d][^()|\s]*+", " ".join([row[-1] for row in self._part.rows])
-        ):
+        if types := _TYPE_OR_NAME.findall(" ".join([row[-1] for row in self._part.rows])):
             ignored[_TYPES] = checksum("".join(types), ignored.get(_TYPES, 0))
         for column, cells in others.items():
             name = str(column + 1)

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 from msgspec import Struct, structs
 
-from annogate.formats.conll.decoding import Vocabulary
-from annogate.formats.conll.documents import TagColumn, Tokens, make_documents
-from annogate.formats.conll.layout import with_plain_line_ends
+from annogate.formats.conll.decoding import UNREAD, Vocabulary
+from annogate.formats.conll.documents import make_documents
+from annogate.formats.conll.tag_column import TagColumn
 from annogate.formats.conll.tags import tag_parser
+from annogate.formats.conll.tokens import Tokens
 from annogate.formats.conllu import layout, trees, validation
 from annogate.formats.conllu.layout import DEPS, FORM, HEAD, ID, MISC
 from annogate.formats.conllu.reporting import Reporter
@@ -19,7 +20,7 @@ from annogate.formats.conllu.tags import Field, field_checksums, other_fields, t
 from annogate.formats.conllu.validation.parsed import Parsed
 from annogate.formats.failures import Failures
 from annogate.formats.faults import dialect, syntax
-from annogate.formats.reading import Reading
+from annogate.formats.reading import Reading, with_plain_line_ends
 from annogate.formats.summary import checksum
 from annogate.model import COREFERENCE, ENTITIES, MENTIONS, Document, Place
 from annogate.treebank import DEPENDENCIES, ENHANCED, UNSPECIFIED, Treebank
@@ -37,14 +38,14 @@ def read(reading: Reading) -> Iterator[Document]:
     if text is None:
         return
     level = validation.level_of(reading)
-    other_line_end = text.find("\r")
+    first_return = text.find("\r")
     text = with_plain_line_ends(text)
     if not level and "\t" not in text:
         text = _with_tabs(reading, text)
     headings = _headings(reading, text, level)
     if headings is None:
         return
-    crlf_line = text.count("\n", 0, other_line_end) + 1 if other_line_end >= 0 else None
+    crlf_line = text.count("\n", 0, first_return) + 1 if first_return >= 0 else None
     lines = split_lines(text, reading.summary.blanked_lines)
     del text
     rows = read_rows(reading, lines, headings)
@@ -62,11 +63,11 @@ def read(reading: Reading) -> Iterator[Document]:
 
 
 def _with_tabs(reading: Reading, text: str) -> str:
-    """Columns that spaces part are read, if they do so throughout."""
+    """A file whose columns are all separated by spaces, as if it had tabs."""
     first = _SPACED_ROW.search(text)
     if not first or not layout.fits(text, reading.settings):
         return text
-    fault = dialect("columns are parted by spaces", "put one tab between them")
+    fault = dialect("columns are separated by spaces", "put one tab between them")
     reading.report(fault, text.count("\n", 0, first.start()) + 1)
     return _SPACED_ROW.sub(lambda row: "\t".join(row[0].split()), text)
 
@@ -83,8 +84,11 @@ def _headings(reading: Reading, text: str, level: int) -> list[str] | None:
 
 
 def _layer_names(reading: Reading, rows: Rows, has_spans: bool) -> list[str]:
-    """System output does not have a column that it leaves unspecified throughout. If that leaves
-    nothing, as with a tokeniser's, it keeps them all: it then misses, and does not pass unread."""
+    """The layers that the file has. System output lacks those that it leaves `_` throughout.
+
+    Output with no annotation at all, such as a tokeniser's, keeps every layer, so that it is scored
+    as misses and does not pass unread.
+    """
     is_word = rows.kinds == WORD
     filled = {
         heading
@@ -152,7 +156,8 @@ def _with_entities(
         title = name if len(tagged) > 1 else ""
         column = TagColumn(reading, vocabulary, failures, title=title, habits=habits)
         decoded[layer] = column.decode(tokens, codes)
-        reading.summary.labels[layer] = {tag.label for tag in vocabulary.tags[2:] if tag.label}
+        written = vocabulary.tags[vocabulary[UNREAD] + 1 :]  # After those that it starts with.
+        reading.summary.labels[layer] = {tag.label for tag in written if tag.label}
     failures.report(words.size)
     (document,) = make_documents(
         reading, tokens, decoded, tagged.get(ENTITIES, ""), lacks_entities=ENTITIES not in tagged
@@ -168,7 +173,7 @@ def _add_chains(
     words: Treebank,
     brackets: Field | None,
 ) -> list[int]:
-    """Returns the line of each mention."""
+    """Gives the document its CorefUD chains, if it has any. Returns the line of each mention."""
     opening = [lines.texts[index] for each in rows.comments[:1] for index in each]
     declared = next(filter(None, map(_CHAIN_FIELDS.match, opening)), None)
     if not (brackets or declared):

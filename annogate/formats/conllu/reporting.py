@@ -29,8 +29,8 @@ class Test(Struct, frozen=True):
 
 
 class Reporter:
-    """A fault is known by its test and its word, and is anchored to its sentence's words. It so
-    stays the same fault when ids, lines or labels change."""
+    """A fault is known by its test and its word, and is anchored to its sentence's words, so that
+    it stays the same fault when ids, lines or labels change."""
 
     def __init__(self, reading: Reading, rows: Rows, text: str) -> None:
         self._reading, self._rows, self._text = reading, rows, text

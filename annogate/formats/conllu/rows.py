@@ -46,12 +46,14 @@ class Rows(Struct, frozen=True, kw_only=True):
     firsts: Numbers
     """A word's id, or the first number of another id."""
     seconds: Numbers
+    """The second number of an id such as 3-4 or 3.1."""
     sentences: Numbers
     starts: Numbers
     """Each sentence's first row, and then the number of rows."""
     comments: Sequence[Sequence[int]]
     """For each sentence, the indices of its comment lines."""
     lost_blocks: Numbers
+    """Those of the sentences that were left out."""
 
     def __getitem__(self, heading: str) -> Column:
         if heading in self.columns:
@@ -65,6 +67,11 @@ class _Problem(Struct, frozen=True):
     test: str
     problem: str
     hint: str
+
+
+def opens_group(groups: Numbers) -> Flags:
+    """Given the ascending number of each item's group, such as its sentence: which come first."""
+    return np.diff(groups, prepend=-1) > 0
 
 
 def split_lines(text: str, skipped: Sequence[int]) -> Lines:
@@ -93,7 +100,7 @@ def read_rows(reading: Reading, lines: Lines, headings: Sequence[str]) -> Rows:
     ids = _Ids(written.get(ID), blocks)
     broken = {int(lines.blocks[each.line]) for each in problems}
     for row, test, problem, hint in ids.faults():
-        if (block := int(blocks[row])) not in broken:
+        if (block := int(blocks[row])) not in broken:  # One fault of ids for each sentence.
             broken.add(block)
             problems.append(_Problem(int(indices[row]), test, problem, hint))
     _report(reading, lines, sorted(problems, key=lambda each: each.line), int(is_row.sum()))
@@ -101,7 +108,7 @@ def read_rows(reading: Reading, lines: Lines, headings: Sequence[str]) -> Rows:
     lost_blocks = np.array(sorted(broken), np.int64)
     kept = ~np.isin(blocks, lost_blocks)
     written = {heading: column.take(kept) for heading, column in written.items()}
-    opens = np.diff(blocks[kept], prepend=-1) > 0
+    opens = opens_group(blocks[kept])
     return Rows(
         written=written,
         columns={heading: _trimmed(column, heading) for heading, column in written.items()},
@@ -164,8 +171,10 @@ def _parse_id(cell: str) -> tuple[int, int, int]:
 
 
 class _Ids:
+    """The ID column, parsed."""
+
     def __init__(self, column: Column | None, blocks: Numbers) -> None:
-        self._opens = np.diff(blocks, prepend=-1) > 0
+        self._opens = opens_group(blocks)
         self._sentences = np.cumsum(self._opens) - 1
         if column is None:  # CoNLL-U Plus may leave it out.
             positions = self._so_far(np.ones(len(blocks), np.bool_))
@@ -203,7 +212,7 @@ class _Ids:
     def _range_faults(self, words: Numbers, sizes: Numbers) -> Iterator[tuple[int, str, str, str]]:
         rows = np.flatnonzero(self.kinds == RANGE)
         first, last, sentences = self.firsts[rows], self.seconds[rows], self._sentences[rows]
-        overlaps = (np.diff(sentences, prepend=-1) == 0) & (first <= np.roll(last, 1))
+        overlaps = ~opens_group(sentences) & (first <= np.roll(last, 1))
         hint = "Give a multiword token the ids of its first and last word, just above the first."
         for test, problem, flags in (
             ("reversed-word-interval", "ends before it starts", last < first),

@@ -1,6 +1,6 @@
 """Entity tags in MISC or in a column of their own, and an account of all the other fields."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -67,7 +67,7 @@ def tag_layers(reading: Reading, rows: Rows, fields: dict[str, Field]) -> dict[s
     template = reading.template.layers if reading.template else {}
     known = {name: layer for layer, name in template.items() if layer.startswith(ENTITIES)}
     is_word = rows.kinds == WORD
-    counts: dict[int, list[int]] = {}
+    counts: dict[int, list[int]] = {}  # By column, which fields share: the words of each code.
     found = []
     for name, field in fields.items():
         column = field.column
@@ -121,7 +121,7 @@ def field_checksums(fields: dict[str, Field]) -> dict[str, int]:
     """A checksum of each field's values and of the rows that have them. It is a sum, so that the
     cost follows the distinct cells however many fields there are."""
     weights: dict[int, list[int]] = {}
-    sums: defaultdict[str, int] = defaultdict(int)
+    sums: dict[str, int] = {}
     for name, field in fields.items():
         column = field.column
         if id(column) not in weights:

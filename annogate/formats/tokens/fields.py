@@ -12,10 +12,10 @@ from msgspec.json import decode
 from annogate.findings import Fault
 from annogate.formats.columns import Column, is_for_other_side
 from annogate.formats.conll.dialects import Dialect, dialects_of
-from annogate.formats.conll.documents import expected_scheme
 from annogate.formats.conll.layout import is_tag
-from annogate.formats.conll.lists import MASKED, spelt_out
-from annogate.formats.conll.tags import LETTERS
+from annogate.formats.conll.lists import spelt_out
+from annogate.formats.conll.tag_column import expected_scheme
+from annogate.formats.conll.tags import LETTERS, MASKED
 from annogate.formats.faults import unknown_column
 from annogate.formats.predictions import is_named_gold, is_named_prediction
 from annogate.formats.records.faults import record_shape

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from annogate.formats.conll.lists import MASKED
+from annogate.formats.conll.tags import MASKED
 
 TagList: TypeAlias = list[str | int]
 

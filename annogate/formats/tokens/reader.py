@@ -12,15 +12,17 @@ from msgspec.json import Decoder
 from annogate.errors import CannotJudge
 from annogate.formats.columns import Choice, assign_layers, refuse_beside_copy
 from annogate.formats.conll.decoding import UNREAD, Vocabulary
-from annogate.formats.conll.documents import Decoded, TagColumn, Tokens, make_documents
+from annogate.formats.conll.documents import make_documents
 from annogate.formats.conll.faults import tag_count, unnamed_tags
 from annogate.formats.conll.lists import (
-    MASKED,
     codes_of,
     list_parser,
     read_tag_lists,
     sentence_tokens,
 )
+from annogate.formats.conll.tag_column import Decoded, TagColumn
+from annogate.formats.conll.tags import MASKED
+from annogate.formats.conll.tokens import Tokens
 from annogate.formats.failures import Failures
 from annogate.formats.predictions import gold_and_prediction_fields
 from annogate.formats.reading import Reading

@@ -63,15 +63,17 @@ def _joined(passages: Iterator[Passage]) -> Iterator[Passage]:
 
 def _starts_afresh(passage: Passage, opener: Passage) -> bool:
     """Whether it is a new tree, though the one before has not been closed."""
-    return passage.label in WRAPPERS or (passage.label == opener.label and not _is_bare(opener))
+    return passage.label in WRAPPERS or (
+        passage.label == opener.label and not _has_only_labels(opener)
+    )
 
 
 def _never_closed(passages: list[Passage], unclosed: int) -> list[Passage]:
-    return [_whole(passages, unclosed)] if passages and _is_bare(passages[0]) else passages
+    return [_whole(passages, unclosed)] if passages and _has_only_labels(passages[0]) else passages
 
 
-def _is_bare(passage: Passage) -> bool:
-    """It opens with labels alone, so what they stand over must be on the lines below."""
+def _has_only_labels(passage: Passage) -> bool:
+    """Whether it opens with labels alone, so that their children must be on the lines below."""
     return ")" not in passage.text[:100]
 
 

@@ -8,9 +8,9 @@ from annogate.findings import Fault
 from annogate.formats.faults import syntax
 from annogate.formats.reading import Reading
 from annogate.formats.trees import faults
+from annogate.formats.trees.building import DocumentBuilder, depths, word_beside_subtree
 from annogate.formats.trees.labels import WRAPPERS, Labels, Step
 from annogate.formats.trees.passages import SPACE, Passage, cut
-from annogate.formats.trees.treebank import Treebank, depths, word_beside_subtree
 from annogate.model import Document
 from annogate.wording import counted, quoted
 
@@ -30,7 +30,7 @@ def read(reading: Reading) -> Iterator[Document]:
     reader.report_outside(before, 1)
     for passage in passages:
         reader.read(passage)
-    yield reader.treebank.document()
+    yield reader.builder.document()
 
 
 class _Pieces(dict[str, Step]):
@@ -39,7 +39,8 @@ class _Pieces(dict[str, Step]):
     def __init__(self, labels: Labels) -> None:
         self._labels = labels
         self.unusual: dict[str, list[Step]] = {}
-        """The bare words of each that has any, or whose node is unlabelled or childless."""
+        """The pieces that have bare words, or a node with no label or no child. Each is given with
+        its bare words."""
 
     def __missing__(self, piece: str) -> Step:
         label, word, closers, rest = _PIECE.findall(piece)[0]
@@ -72,7 +73,7 @@ class _Reader:
         self._pieces = reading.side.shared(
             key, lambda: _IN_USE.setdefault(key, _Pieces(Labels(aliases)))
         )
-        self.treebank = Treebank(reading)
+        self.builder = DocumentBuilder(reading)
 
     def read(self, passage: Passage) -> None:
         body, after = passage.text, ""
@@ -88,7 +89,7 @@ class _Reader:
         depth_after = depths(steps)
         if min(depth_after) < 0:
             self._reading.report(_surplus(-min(depth_after)), _line_of_surplus(passage))
-            self.treebank.add(_balanced(steps), passage.line)
+            self.builder.add(_balanced(steps), passage.line)
         else:
             self._read_trees(steps, depth_after, _Lines(passage.line, pieces, known), is_usual)
         if after:
@@ -103,6 +104,7 @@ class _Reader:
     def _read_trees(
         self, steps: list[Step], depth_after: list[int], lines: "_Lines", is_usual: bool
     ) -> None:
+        """A tree ends wherever the depth comes back to 0, and at the end of the passage."""
         unclosed, depth_after[-1] = depth_after[-1], 0
         first = 0
         while first < len(steps):
@@ -113,14 +115,14 @@ class _Reader:
                     self._reading.report(_outside(tree[0].word), line)
             elif unclosed and end == len(steps):
                 self._reading.report(_unclosed(unclosed), line)
-                self.treebank.add(_balanced(tree), line)
+                self.builder.add(_balanced(tree), line)
             elif not tree[-1].word and all(map(_is_wrapper, tree)):
                 self._reading.report(faults.empty_tree(), line)
-                self.treebank.add([], line)
+                self.builder.add([], line)
             else:
-                for index, fault in () if is_usual else _faults_of(tree):
-                    self._reading.report(fault, lines.of(first + index))
-                self.treebank.add(tree, line)
+                if not is_usual and (found := _first_fault(tree)):
+                    self._reading.report(found[1], lines.of(first + found[0]))
+                self.builder.add(tree, line)
             first = end
 
 
@@ -153,21 +155,20 @@ def _lines_backwards(piece: str, words: list[Step], line: int) -> Iterator[int]:
         yield line
 
 
-def _faults_of(tree: list[Step]) -> Iterator[tuple[int, Fault]]:
+def _first_fault(tree: list[Step]) -> tuple[int, Fault] | None:
     """The first malformed node of a balanced tree, or else its first word out of place."""
     inside = False
     for index, step in enumerate(tree):
         if step.bracket is not None and step.closes:
             problem = f"the node {quoted(f'({step.labels[0].upper()})')} has nothing under it"
-            yield index, syntax(problem, f"Give it a word, or delete it. {_ESCAPES}")
-            return
+            return index, syntax(problem, f"Give it a word, or delete it. {_ESCAPES}")
         if inside and step.bracket == "":
             problem = "a node inside the tree has no label"
-            yield index, syntax(problem, f"Label it, or delete its brackets. {_ESCAPES}")
-            return
+            return index, syntax(problem, f"Label it, or delete its brackets. {_ESCAPES}")
         inside = inside or not _is_wrapper(step)
     if (stray := word_beside_subtree(tree)) is not None:
-        yield stray, faults.word_beside_subtree(tree[stray].word)
+        return stray, faults.word_beside_subtree(tree[stray].word)
+    return None
 
 
 def _is_wrapper(step: Step) -> bool:

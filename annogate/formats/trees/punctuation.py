@@ -60,8 +60,8 @@ def _brackets(
     tree: Tree, words: list[str], is_scored: list[bool], start: int, labels: Labels
 ) -> Iterator[Entity]:
     nodes, spans = [], []
-    for (node, _), word, counts in zip(_words(tree), words, is_scored, strict=True):
-        if counts:
+    for (node, _), word, is_counted in zip(_words(tree), words, is_scored, strict=True):
+        if is_counted:
             nodes.append(node)
             spans.append((start, start + len(word)))
         start += len(word) + 1

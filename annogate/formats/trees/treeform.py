@@ -7,8 +7,8 @@ from lxml.etree import _Element
 from annogate.formats.faults import syntax
 from annogate.formats.reading import Reading
 from annogate.formats.trees import faults
+from annogate.formats.trees.building import DocumentBuilder, word_beside_subtree
 from annogate.formats.trees.labels import Labels, Step
-from annogate.formats.trees.treebank import Treebank, word_beside_subtree
 from annogate.formats.xml.parsing import XmlFile, open_xml
 from annogate.model import Document
 from annogate.wording import quoted
@@ -28,15 +28,15 @@ def read(reading: Reading) -> Iterator[Document]:
         fault = syntax(problem, "Save the tree from TreeForm again.")
         reading.lose(file.source, fault, file.line(root))
         return
-    treebank, labels = Treebank(reading), Labels(reading.settings.label_alias)
+    builder, labels = DocumentBuilder(reading), Labels(reading.settings.label_alias)
     for sentence in sentences:
         steps, lines = _steps(sentence, labels, file)
         if not steps:
             reading.report(faults.empty_tree(), file.line(sentence))
         elif (stray := word_beside_subtree(steps)) is not None:
             reading.report(faults.word_beside_subtree(steps[stray].word), lines[stray])
-        treebank.add(steps, file.line(sentence))
-    yield treebank.document()
+        builder.add(steps, file.line(sentence))
+    yield builder.document()
 
 
 def _steps(

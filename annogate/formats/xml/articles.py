@@ -5,8 +5,8 @@ from msgspec import Struct
 
 from annogate.errors import CannotJudge
 from annogate.formats.xml import DOCUMENT_TAG, faults
+from annogate.formats.xml.attributes import local_name
 from annogate.formats.xml.parsing import XmlFile
-from annogate.formats.xml.validation import local_name
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
@@ -25,7 +25,7 @@ def articles_of(file: XmlFile) -> list[Article]:
     if elements:
         return [Article(each, _id_of(each), _text_of(each)) for each in elements]
     if chosen:
-        fault = faults.no_documents(tag, set(map(local_name, file.root.iter())))
+        fault = faults.no_documents(tag, {local_name(each.tag) for each in file.root.iter()})
         if file.reading.side.is_gold:
             raise CannotJudge(f"{file.reading.path}: {fault.message}. {fault.hint}")
         file.reading.lose(file.source, fault)

@@ -20,8 +20,9 @@ def modality(element: etree._Element, *, any_attribute: bool) -> dict[str, str]:
     for name in _MODALITIES:
         if (value := element.get(name)) is not None:
             return {name: value}
-    others = sorted(element.items()) if any_attribute else ()
-    return {name: value for name, value in others if not _is_id(name)}
+    if not any_attribute:
+        return {}
+    return {name: value for name, value in sorted(element.items()) if not _is_id(name)}
 
 
 def _is_id(name: str) -> bool:
@@ -31,11 +32,12 @@ def _is_id(name: str) -> bool:
 
 
 def is_own_id(name: str) -> bool:
-    """It names its element, where `eventID` and the like may name another."""
-    return plain_name(name).lower() in _IDS
+    """Whether it is the id of its own element, where `eventID` and the like may name another."""
+    return local_name(name).lower() in _IDS
 
 
-def plain_name(name: object) -> str:
+def local_name(name: object) -> str:
+    """A tag or an attribute as lxml spells it, without its namespace."""
     return str(name).rpartition("}")[2]
 
 
@@ -46,7 +48,7 @@ class Attributes(dict[str, str]):
         self._file = file
 
     def __missing__(self, name: str) -> str:
-        self[name] = plain_name(name) if self._is_scored(name) else ""
+        self[name] = local_name(name) if self._is_scored(name) else ""
         return self[name]
 
     def _is_scored(self, name: str) -> bool:
@@ -55,7 +57,7 @@ class Attributes(dict[str, str]):
             return name in _MODALITIES
         if _is_id(name) or name.lower() in _REFERENCES or name.startswith(_SCHEMA_HINTS):
             return False
-        if reading.template and plain_name(name) in reading.template.labels.get(ATTRIBUTES, ()):
+        if reading.template and local_name(name) in reading.template.labels.get(ATTRIBUTES, ()):
             return True
         return name not in self._references
 
@@ -83,12 +85,12 @@ class Ignored:
         self._values: defaultdict[str, list[str]] = defaultdict(list)
 
     def add_attribute(self, name: str, value: str) -> None:
-        self._values[f"@{plain_name(name)}"].append(value)
+        self._values[f"@{local_name(name)}"].append(value)
 
     def add_element(self, element: etree._Element, text: str) -> None:
         """One that is no entity, with the text that places it."""
         content = f"{sorted(element.items())} {' '.join(text.split())}"
-        self._values[f"<{plain_name(element.tag)}>"].append(content)
+        self._values[f"<{local_name(element.tag)}>"].append(content)
 
     def add_outside(self, root: etree._Element, documents: set[etree._Element]) -> None:
         waiting = [root]

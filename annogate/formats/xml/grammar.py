@@ -8,7 +8,7 @@ from lxml import etree
 from msgspec import Struct
 
 from annogate.findings import Fault
-from annogate.formats import faults as shared_faults
+from annogate.formats.faults import missing_companion, syntax
 from annogate.formats.reading import Reading
 from annogate.formats.xml import faults
 from annogate.formats.xml.syntax import new_parser, parsed
@@ -97,7 +97,7 @@ class _Loader(etree.Resolver):
         part = self._reading.companion(posixpath.normpath(path))
         if not part.exists():
             hint = "Add the file, or correct the path that names it."
-            missing = shared_faults.missing_companion(part.path, "a part of its DTD", hint)
+            missing = missing_companion(part.path, "a part of its DTD", hint)
             self._reading.report(missing, self._line)
             return None
         data = part.data()
@@ -112,6 +112,7 @@ class _Loader(etree.Resolver):
 def grammar_of(reading: Reading, doctype: Doctype) -> Grammar | None:
     """The grammar that governs a file. None, with a finding, if it could not be loaded."""
     grammar = _find(reading, doctype)
+    # It is kept under the file's path, for system output to borrow.
     return reading.side.shared(("grammar of", reading.path), lambda: grammar)
 
 
@@ -128,7 +129,7 @@ def _find(reading: Reading, doctype: Doctype) -> Grammar | None:
             return None
     if path and not is_there:
         hint = "Add the file, or name the DTD in the `dtd` setting."
-        reading.report(shared_faults.missing_companion(path, "its DTD", hint), doctype.line)
+        reading.report(missing_companion(path, "its DTD", hint), doctype.line)
         return None
     if doctype.subset:
         return _load(reading, doctype, path)
@@ -179,4 +180,4 @@ def _unreadable_declaration(error: etree._LogEntry) -> Fault:
     hint = "Correct the declaration."
     if "URI" in error.type_name:
         hint = "Write the path as a URL: %20 for a space, and so on."
-    return shared_faults.syntax(f"the DTD cannot be read: {error.message.strip()}", hint)
+    return syntax(f"the DTD cannot be read: {error.message.strip()}", hint)

@@ -9,7 +9,7 @@ from annogate.formats.faults import syntax
 from annogate.formats.reading import Reading
 from annogate.formats.xml import faults
 from annogate.formats.xml.articles import Article, articles_of
-from annogate.formats.xml.attributes import Attributes, Ignored, is_own_id, modality, plain_name
+from annogate.formats.xml.attributes import Attributes, Ignored, is_own_id, local_name, modality
 from annogate.formats.xml.parsing import XmlFile, open_xml
 from annogate.formats.xml.reference import check_bare_text
 from annogate.formats.xml.validation import validate
@@ -53,15 +53,15 @@ def read(reading: Reading) -> Iterator[Document]:
         return
     if reading.settings.bare_text:
         check_bare_text(file, articles, reading.settings.bare_text)
-    walk = _Walk(file)
-    documents = [walk.document(article) for article in articles]
-    walk.report_empty_elements()
-    walk.summarise(articles, has_attributes=any(each.links for each in documents))
+    collector = _Collector(file)
+    documents = [collector.document(article) for article in articles]
+    collector.report_empty_elements()
+    collector.summarise(articles, has_attributes=any(each.links for each in documents))
     yield from documents
 
 
 def _is_standoff(articles: list[Article]) -> bool:
-    """There is only indentation, and what the file says is in its attributes."""
+    """Whether there is only indentation, and what the file says is in its attributes."""
     inner = (each for article in articles for each in article.element.iterdescendants())
     is_blank = not any(article.text.strip() for article in articles)
     return is_blank and any(each.keys() for each in inner)
@@ -74,20 +74,20 @@ class _Labels(dict[object, str]):
         self._tagset = tagset
 
     def __missing__(self, tag: object) -> str:
-        name = plain_name(tag)
+        name = local_name(tag)
         self[tag] = name if self._tagset is None or name in self._tagset else ""
         return self[tag]
 
 
-class _Walk:
+class _Collector:
     """Collects the annotations of a file's documents, one document at a time."""
 
     def __init__(self, file: XmlFile) -> None:
         self._file, self._settings = file, file.reading.settings
         self._labels = _Labels(TAGSETS[self._settings.tagset] if self._settings.tagset else None)
         self._attributes = Attributes(file)
-        self._has_layer = not (self._settings.tagset or self._settings.with_attributes)
-        """Under those settings, only an entity's own attributes count."""
+        self._scores_spanless = not (self._settings.tagset or self._settings.with_attributes)
+        """Whether attributes count on an element that is no entity."""
         self._ignored = Ignored()
         self._empty: list[tuple[etree._Element, str]] = []
 
@@ -98,7 +98,7 @@ class _Walk:
         entities: list[Entity] = []
         attributes: list[Link] = []
         ordinals: dict[str, list[int]] = {ENTITIES: [], ATTRIBUTES: []}
-        unplaced: list[tuple[int, etree._Element, str]] = []
+        spanless: list[tuple[int, etree._Element, str]] = []
         named: dict[str, Entity] = {}
         labels, label_of_attribute = self._labels, self._attributes
         of_entities, of_attributes = ordinals[ENTITIES], ordinals[ATTRIBUTES]
@@ -107,11 +107,11 @@ class _Walk:
             if not label or start == end:
                 if label and not (len(each) or each.text):
                     self._empty.append((each, label))
-                unplaced.append((ordinal, each, text[max(0, start - _CONTEXT) : end]))
+                spanless.append((ordinal, each, text[max(0, start - _CONTEXT) : end]))
                 continue
             written = each.items()
             if written and self._settings.with_attributes:
-                label, written = self._joined(label, each), []
+                label, written = self._label_with_attributes(label, each), []
             entities.append(entity := Entity(start, end, label))
             of_entities.append(ordinal)
             for name, value in written:
@@ -122,7 +122,7 @@ class _Walk:
                     self._ignored.add_attribute(name, value)
                     if is_own_id(name):
                         named.setdefault(value, entity)
-        for ordinal, made in self._spanless_attributes(element, unplaced, named):
+        for ordinal, made in self._spanless_attributes(element, spanless, named):
             attributes += made
             of_attributes += [ordinal] * len(made)
 
@@ -146,26 +146,26 @@ class _Walk:
     def _spanless_attributes(
         self,
         document: etree._Element,
-        unplaced: list[tuple[int, etree._Element, str]],
+        spanless: list[tuple[int, etree._Element, str]],
         named: dict[str, Entity],
     ) -> Iterator[tuple[int, list[Link]]]:
         """Those of each element that is no entity, with its number. The document's is 0."""
-        for ordinal, element, context in unplaced:
+        for ordinal, element, context in spanless:
             made = self._about_others(element, named)
             if made is None:
                 self._ignored.add_element(element, context)
             yield ordinal, made or self._about_itself(element)
         for name, value in document.items():
-            if name != "id" and not (self._has_layer and self._attributes[name]):
+            if name != "id" and not (self._scores_spanless and self._attributes[name]):
                 self._ignored.add_attribute(name, value)
         yield 0, self._about_itself(document)
 
     def _about_itself(self, element: etree._Element) -> list[Link]:
         """The attributes of a document, or of an element with no text. Neither has a span."""
-        tag = plain_name(element.tag)
+        tag = local_name(element.tag)
         return [
             attribute(f"{tag}.{label}", Entity(0, 0, tag), value)
-            for name, value in (element.items() if self._has_layer else ())
+            for name, value in (element.items() if self._scores_spanless else ())
             if (label := self._attributes[name])
         ]
 
@@ -174,11 +174,11 @@ class _Walk:
 
         One that is about a single entity stands for it, when its own id is referred to in turn.
         """
-        if not self._has_layer:
+        if not self._scores_spanless:
             return None
         unscored = [(name, value) for name, value in element.items() if not self._attributes[name]]
         targets = [
-            (plain_name(name), named[value.removeprefix("#")])
+            (local_name(name), named[value.removeprefix("#")])
             for name, value in unscored
             if value.removeprefix("#") in named
         ]
@@ -189,7 +189,7 @@ class _Walk:
                 self._ignored.add_attribute(name, value)
                 if is_own_id(name) and len(targets) == 1:
                     named[value] = targets[0][1]
-        tag = plain_name(element.tag)
+        tag = local_name(element.tag)
         arguments = [(SUBJECT, targets[0][1])] if len(targets) == 1 else targets
         return [
             link(ATTRIBUTES, f"{tag}.{label}", arguments, value)
@@ -197,7 +197,7 @@ class _Walk:
             if (label := self._attributes[name])
         ] or None
 
-    def _joined(self, label: str, element: etree._Element) -> str:
+    def _label_with_attributes(self, label: str, element: etree._Element) -> str:
         """The label under `with-attributes`. The attributes that it leaves out are ignored."""
         joined = modality(element, any_attribute=not self._settings.tagset)
         for name, value in element.items():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import count
 
-from annogate.formats import faults as shared_faults
+from annogate.formats.faults import missing_companion
 from annogate.formats.reading import Reading
 from annogate.formats.xml import faults
 from annogate.formats.xml.articles import Article, articles_of
@@ -24,7 +24,8 @@ def check_bare_text(file: XmlFile, articles: list[Article], path: str) -> None:
     if not texts:
         return
     keys = _keys(article.name for article in articles)
-    if len(texts) == len(keys) == 1 and 1 in (*keys, *texts):  # An id on one side only.
+    # Two lone documents pair, unless both have ids.
+    if len(texts) == len(keys) == 1 and any(isinstance(key, int) for key in (*keys, *texts)):
         keys = list(texts)
     # Gold is held to the reference too, so pairing reports what system output has or lacks.
     checks_ids = not reading.side.is_output
@@ -51,7 +52,7 @@ def _load(reading: Reading, path: str) -> dict[_Key, str]:
     reference = reading.companion(path)
     if not reference.exists():
         hint = "Add the file, or correct the `bare-text` setting."
-        reading.report(shared_faults.missing_companion(path, "its bare text", hint))
+        reading.report(missing_companion(path, "its bare text", hint))
         return {}
     file = open_xml(reference)
     articles = articles_of(file) if file else []

@@ -8,6 +8,7 @@ from lxml import etree
 from annogate import limits
 from annogate.findings import Fault
 from annogate.formats import faults
+from annogate.formats.reading import CONFLICT_START
 
 _AMPERSAND = ("a bare & in the text", "Write it as &amp;.")
 _LESS_THAN = ("a bare < in the text", "Write it as &lt;.")
@@ -85,7 +86,6 @@ _STRUCTURAL = (
         "Write the text out, without entities that repeat each other.",
     ),
 )
-_CONFLICT_START = "<<<<<<< "
 
 
 def new_parser(resolver: etree.Resolver | None = None, *, expand: bool = False) -> etree.XMLParser:
@@ -118,9 +118,7 @@ def too_deep() -> Fault:
     return faults.over_limit("the nesting of elements", limits.NESTING_DEPTH, hint)
 
 
-def syntax_faults(
-    parser: etree.XMLParser, source: str = ""
-) -> Iterator[tuple[Fault, etree._LogEntry]]:
+def syntax_faults(parser: etree.XMLParser, source: str) -> Iterator[tuple[Fault, etree._LogEntry]]:
     """The faults, as far as the first one that leaves the parser out of step."""
     lines = source.split("\n")
     seen: set[tuple[int, str]] = set()
@@ -135,7 +133,8 @@ def syntax_faults(
 
 
 def _worded(message: str, written: str) -> tuple[Fault, bool]:
-    if written.startswith(_CONFLICT_START):
+    """The fault, and whether the parser is still in step after it."""
+    if written.startswith(CONFLICT_START):
         return faults.merge_conflict(), False
     if message.startswith("Excessive depth"):
         return too_deep(), False

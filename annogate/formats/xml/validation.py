@@ -9,7 +9,7 @@ from lxml import etree
 
 from annogate.findings import Fault
 from annogate.formats.xml import faults
-from annogate.formats.xml.attributes import plain_name
+from annogate.formats.xml.attributes import local_name
 from annogate.formats.xml.parsing import XmlFile
 from annogate.wording import listed, quoted, suggestion
 
@@ -17,7 +17,7 @@ _Located = tuple[etree._Element, Fault]
 _CHILD_NOT_ALLOWED = re.compile(r"Element (\S+) is not declared in")
 _ATTRIBUTE = re.compile(r"attribute (\S+)")
 _LONGEST_MESSAGE = 240
-_CROWDED = "/descendant::*/*[2000]/.."
+_WITH_MANY_CHILDREN = "/descendant::*/*[2000]/.."
 _SAMPLE_STEP = 61
 _MANY_FAULTS = 2000
 
@@ -26,41 +26,43 @@ def validate(file: XmlFile) -> None:
     if not file.grammar or (declarations := file.grammar.declarations) is None:
         return
     log, root, expected = file.reading.side.log, file.root, file.doctype.root
-    if expected and expected.rpartition(":")[2] != local_name(root):
-        problem = f"the root is <{local_name(root)}>, but the DOCTYPE names <{expected}>"
+    if expected and expected.rpartition(":")[2] != _tag(root):
+        problem = f"the root is <{_tag(root)}>, but the DOCTYPE names <{expected}>"
         log.add(faults.dtd(problem, "Make the two agree."), file.place(root))
-    riddled = _riddled(root, declarations)
+    crowded = _crowded(root, declarations)
     explainer = _Explainer(declarations)
-    for part in _parts(root, riddled):
+    for part in _parts(root, crowded):
         for element, fault in explainer.faults(part):
             log.add(fault, file.place(element))
 
 
-def _riddled(root: etree._Element, declarations: etree.DTD) -> set[etree._Element]:
-    """The elements that have thousands of faulty children, and the elements around those.
+def _crowded(root: etree._Element, declarations: etree.DTD) -> set[etree._Element]:
+    """The elements that have thousands of faulty children, and their ancestors.
 
     For each error, lxml counts the siblings before it, which takes quadratic time. The children
     of these are therefore validated one by one, and they themselves only once those are corrected.
     """
     found: set[etree._Element] = set()
-    for parent in reversed(root.xpath(_CROWDED)):
+    for parent in reversed(root.xpath(_WITH_MANY_CHILDREN)):
         if parent not in found:
             sample = islice(parent, 0, None, _SAMPLE_STEP)
-            if sum(bool(_errors(declarations, c)) for c in sample) * _SAMPLE_STEP > _MANY_FAULTS:
+            faulty = sum(bool(_errors(declarations, child)) for child in sample)
+            if faulty * _SAMPLE_STEP > _MANY_FAULTS:
                 found.update([parent, *parent.iterancestors()])
     return found
 
 
-def _parts(element: etree._Element, riddled: set[etree._Element]) -> Iterator[etree._Element]:
-    if element not in riddled:
+def _parts(element: etree._Element, crowded: set[etree._Element]) -> Iterator[etree._Element]:
+    if element not in crowded:
         yield element
         return
     for child in element:
-        yield from _parts(child, riddled)
+        yield from _parts(child, crowded)
 
 
 def _errors(declarations: etree.DTD, part: etree._Element) -> list[etree._LogEntry]:
-    """Less, for a part of a file, those about ids and namespaces that are declared outside it."""
+    """libxml2's errors. For a part of a file, those about ids and namespaces are left out, since
+    they may be declared outside it."""
     if declarations.validate(part):
         return []
     return [
@@ -71,8 +73,8 @@ def _errors(declarations: etree.DTD, part: etree._Element) -> list[etree._LogEnt
     ]
 
 
-def local_name(element: etree._Element) -> str:
-    return plain_name(element.tag)
+def _tag(element: etree._Element) -> str:
+    return local_name(element.tag)
 
 
 class _Explainer:
@@ -91,7 +93,7 @@ class _Explainer:
         unknown = {element for element, kind, _ in errors if kind == "DTD_UNKNOWN_ELEM"}
         for element, kind, message in errors:
             if kind == "DTD_UNKNOWN_ELEM":
-                name = local_name(element)
+                name = _tag(element)
                 problem = f"<{name}> is not declared in the DTD"
                 yield element, _fault(element, problem, suggestion(name, self._elements), name)
             elif element not in unknown:
@@ -117,11 +119,11 @@ class _Explainer:
                 return [(element, fault)]
         if len(message) > _LONGEST_MESSAGE:
             message = message[:_LONGEST_MESSAGE] + "…"
-        problem = f"<{local_name(element)}> breaks the DTD: {message}"
+        problem = f"<{_tag(element)}> breaks the DTD: {message}"
         return [(element, _fault(element, problem, "Correct the element, or else the DTD."))]
 
     def _attribute_fault(self, element: etree._Element, kind: str, name: str) -> Fault | None:
-        tag, value = local_name(element), element.get(name)
+        tag, value = _tag(element), element.get(name)
         declared = self._elements.get(tag, {})
         values = declared.get(name, [])
         if kind == "DTD_UNKNOWN_ATTRIBUTE":
@@ -162,14 +164,14 @@ class _Explainer:
         if parent not in self._children:
             self._children[parent] = named = {"*": list(parent)}
             for child in parent:
-                named.setdefault(local_name(child), []).append(child)
+                named.setdefault(_tag(child), []).append(child)
         return self._children[parent]
 
 
 def _misplaced(child: etree._Element, parent: etree._Element) -> _Located:
-    problem = f"<{local_name(child)}> is not allowed inside <{local_name(parent)}>"
+    problem = f"<{_tag(child)}> is not allowed inside <{_tag(parent)}>"
     return child, _fault(child, problem, "Move it out, or remove one of the two tags.")
 
 
 def _fault(element: etree._Element, problem: str, hint: str, mark: str = "") -> Fault:
-    return faults.dtd(problem, hint, element.text or "", mark or f"<{local_name(element)}")
+    return faults.dtd(problem, hint, element.text or "", mark or f"<{_tag(element)}")

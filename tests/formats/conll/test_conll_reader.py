@@ -335,7 +335,7 @@ def test_entities_held_as_arrays_score_as_lists_do(monkeypatch, settings):
         }
         results = []
         for least in (0, 1_000):
-            monkeypatch.setattr("annogate.formats.conll.documents._PACKED_FROM", least)
+            monkeypatch.setattr("annogate.formats.conll.tag_column._PACKED_FROM", least)
             outcome = score_files(files, explain=True, **settings)
             results.append((outcome.comparisons, outcome.findings))
         assert results[0] == results[1]

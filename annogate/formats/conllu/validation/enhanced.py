@@ -11,9 +11,9 @@ from annogate.formats.conllu import cells
 from annogate.formats.conllu.faults import ud_format, ud_guideline
 from annogate.formats.conllu.layout import DEPS
 from annogate.formats.conllu.reporting import Test
-from annogate.formats.conllu.rows import EMPTY, NUMBER, RANGE
+from annogate.formats.conllu.rows import EMPTY, NUMBER, RANGE, opens_group
 from annogate.formats.conllu.trees import node_rows
-from annogate.formats.conllu.validation.labels import RELATIONS
+from annogate.formats.conllu.validation.labels import RELATIONS, ROOT_HINT
 from annogate.formats.conllu.validation.parsed import Parsed
 from annogate.treebank import DEPENDENCIES, NO_HEAD, ROOT, Flags, Graph, universal
 from annogate.wording import counted, quoted
@@ -27,7 +27,6 @@ _MARKER_CATEGORIES = ("Ll", "Lm", "Lo", "Mn", "Mc", "Me")
 _test = partial(Test, ud_format)
 _SORT = "Sort them by head and then by relation, or run `annogate lint --fix`."
 _HEAD_HINT = "Write the id of a word or an empty node of this sentence, or 0."
-_ROOT_HINT = "The relation root goes with the head 0, and only with it."
 _GAPS = "A treebank shows gapping either by empty nodes or by orphan, throughout."
 _INVALID = _test("invalid-deps", "Write head:relation, with | between two of them.")
 _INVALID_HEAD = _test("invalid-ehead", _HEAD_HINT)
@@ -42,8 +41,8 @@ _UNSORTED_RELATIONS = _test("unsorted-deps-2", _SORT)
 _REPEATED = _test("repeated-deps", "Write it once.")
 _UNCONNECTED = _test("unconnected-egraph", "DEPS must hold the whole graph, basic edges included.")
 _SOMETIMES = _test("edeps-only-sometimes", "Fill in DEPS in every sentence, or in none.")
-_ZERO = Test(ud_guideline, "enhanced-0-is-not-root", _ROOT_HINT)
-_ROOT = Test(ud_guideline, "enhanced-root-is-not-0", _ROOT_HINT)
+_ZERO = Test(ud_guideline, "enhanced-0-is-not-root", ROOT_HINT)
+_ROOT = Test(ud_guideline, "enhanced-root-is-not-0", ROOT_HINT)
 _ORPHAN = Test(ud_guideline, "eorphan-after-empty-node", _GAPS)
 _EMPTY_NODE = Test(ud_guideline, "empty-node-after-eorphan", _GAPS)
 _COPIES = Test(ud_guideline, "edeps-identical-to-basic-trees", "Write _ in DEPS, or enhance them.")
@@ -73,11 +72,11 @@ def check_format(parsed: Parsed) -> None:
         problem = "has no enhanced graph" if has_graph[0] else "has an enhanced graph"
         problem = f"this sentence {problem}, unlike the first"
         if len(others) > 1:
-            problem += f"; {counted(len(others), 'sentence')} differ so"
+            problem += f"; {counted(len(others), 'sentence')} differ from it"
         report.once(_SOMETIMES, others.tolist(), problem)
     has_graph[rows.sentences[parsed.faulty[DEPS]]] = False
     loose = np.sort(nodes[~_reached(graph, len(nodes)) & has_graph[rows.sentences[nodes]]])
-    for row in loose[np.diff(rows.sentences[loose], prepend=-1) > 0].tolist():
+    for row in loose[opens_group(rows.sentences[loose])].tolist():
         report.at(_UNCONNECTED, row, f"no path in DEPS leads from the root to {report.word(row)}")
 
 

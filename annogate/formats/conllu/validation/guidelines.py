@@ -12,7 +12,7 @@ from annogate.formats.conllu.faults import ud_advice, ud_guideline
 from annogate.formats.conllu.layout import DEPREL, DEPS, FEATS, MISC, UPOS
 from annogate.formats.conllu.reporting import Test
 from annogate.formats.conllu.rows import RANGE
-from annogate.formats.conllu.validation.labels import TAGS
+from annogate.formats.conllu.validation.labels import ROOT_HINT, TAGS
 from annogate.formats.conllu.validation.parsed import Parsed
 from annogate.formats.conllu.validation.projectivity import crossings
 from annogate.formats.faults import over_limit
@@ -56,11 +56,10 @@ _OF_NOMINALS = ("nsubj", "obj", "iobj", "obl", "vocative", "dislocated", "expl",
 _OF_PROMOTED = ("conj", "parataxis", "root", "csubj", "ccomp", "advcl", "acl", "reparandum")
 
 _test, _advice = partial(Test, ud_guideline), partial(Test, ud_advice)
-_ROOT_HINT = "The relation root goes with the head 0, and only with it."
 _PUNCT_HINT = "Attach it to the highest word nearby that it can reach without crossing an arc."
 _PARTS_HINT = "The first part carries the word's annotation. Later parts are X, with _ elsewhere."
-_ZERO = _test("0-is-not-root", _ROOT_HINT)
-_ROOT = _test("root-is-not-0", _ROOT_HINT)
+_ZERO = _test("0-is-not-root", ROOT_HINT)
+_ROOT = _test("root-is-not-0", ROOT_HINT)
 _PUNCT_TAG = _test("upos-rel-punct", "Attach it as punct, or tag it SYM if it stands for a word.")
 _SUBJECTS = _test(
     "too-many-subjects", "Reattach one. If the predicate is a clause, mark the outer one :outer."
@@ -118,24 +117,23 @@ class _Trees:
         # A word that heads a fixed expression is judged by the tag of the whole.
         external = self._features.mapped(partial(cells.value_of, "ExtPos"))
         self._has_external_tag = external.where(bool)
-        either = Column.of([*self._upos.values, *external.values])
-        self._tags = either.take(
-            np.where(
-                self._has_external_tag, len(self._upos.values) + external.codes, self._upos.codes
-            )
-        )
+        both = Column.of([*self._upos.values, *external.values])
+        external_codes = len(self._upos.values) + external.codes
+        self._tags = both.take(np.where(self._has_external_tag, external_codes, self._upos.codes))
 
     def _are(self, *relations: str) -> Flags:
+        """The words that have one of these relations, among those that can be checked."""
         return self._relations.among(*relations) & self._is_checked
 
     def _have(self, feature: str) -> Flags:
         return self._features.where(lambda cell: feature in cells.parts(cell))
 
     def _under(self, heads: Flags) -> Flags:
+        """The dependents of these words."""
         flags: Flags = heads[self._heads] & self._is_checked & ~self._is_root
         return flags
 
-    def _over(self, dependents: Flags) -> Numbers:
+    def _dependent_counts(self, dependents: Flags) -> Numbers:
         """How many of these dependents each word has."""
         return np.bincount(self._heads[dependents & ~self._is_root], minlength=len(self._rows))
 
@@ -165,7 +163,7 @@ class _Trees:
 
     def check_tags(self) -> None:
         tags, has_tag = self._tags, self._has_tag.copy()
-        is_split = self._over(self._are("goeswith")) > 0
+        is_split = self._dependent_counts(self._are("goeswith")) > 0
         for relation, allowed in _TAGS_OF.items():
             choice = f"one of {', '.join(sorted(allowed))}" if len(allowed) > 1 else min(allowed)
             hint = f"Change the relation or the tag. A word that is {relation} is {choice}."
@@ -196,11 +194,13 @@ class _Trees:
             (_SUBJECTS, is_subject & ~is_outer, "subjects"),
             (_OBJECTS, self._are("obj"), "objects"),
         ):
-            for head, own in self._by_head(flags & self._under(self._over(flags) > 1)).items():
+            for head, own in self._by_head(
+                flags & self._under(self._dependent_counts(flags) > 1)
+            ).items():
                 names = listed(map(self._name, own), 4)
                 form = self._parsed.words.forms[head]
                 self._at(test, head, f"{self._name(head)} has {len(own)} {noun}: {names}", form)
-        is_predicate = self._over(is_subject | self._are("cop")) > 0
+        is_predicate = self._dependent_counts(is_subject | self._are("cop")) > 0
         is_nominal = self._upos.among(*_NOMINAL_TAGS) & self._are(*_OF_NOMINALS) & ~is_predicate
         for word, name in self._each(self._are("obl") & self._under(is_nominal)):
             noun = self._name(self._heads[word])
@@ -267,8 +267,8 @@ class _Trees:
                 self._at(_PUNCT_UNDER, mark, f"the arc of {name} crosses that from {arc}")
 
     def advise_on_structure(self) -> None:
-        is_odd = self._is_checked & ~self._are(*_OF_PROMOTED)
-        for word, name in self._each(self._are("orphan") & self._under(is_odd)):
+        is_not_promoted = self._is_checked & ~self._are(*_OF_PROMOTED)
+        for word, name in self._each(self._are("orphan") & self._under(is_not_promoted)):
             relation = self._relations[self._heads[word]]
             self._at(_ORPHAN, word, f"{name} is an orphan of a word that is {relation}")
         others_so_far = np.cumsum(~self._relations.among("punct")).tolist()
@@ -279,7 +279,7 @@ class _Trees:
             if not self._has_external_tag[head]:
                 self._at(_NO_EXTPOS, head, f"{name} heads a fixed expression with no ExtPos", form)
         is_foreign = self._whole_relations.among("flat:foreign") & self._is_checked
-        is_foreign |= self._over(is_foreign) > 0
+        is_foreign |= self._dependent_counts(is_foreign) > 0
         is_plain = self._upos.among("X") & self._features.among("Foreign=Yes")
         for word, name in self._each(is_foreign & ~is_plain):
             self._at(_FOREIGN, word, f"{name} is in a flat:foreign, but is analysed")

@@ -12,7 +12,7 @@ from annogate.formats.conllu import cells
 from annogate.formats.conllu.faults import ud_advice, ud_format
 from annogate.formats.conllu.layout import DEPREL, DEPS, FEATS, HEAD, LEMMA, MISC, UPOS, XPOS
 from annogate.formats.conllu.reporting import Test
-from annogate.formats.conllu.rows import EMPTY, RANGE
+from annogate.formats.conllu.rows import EMPTY, RANGE, opens_group
 from annogate.formats.conllu.trees import is_unattached
 from annogate.formats.conllu.validation.parsed import Parsed
 from annogate.treebank import ROOT, UNSPECIFIED, universal
@@ -32,6 +32,7 @@ RELATIONS: Final = frozenset(
         "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
     }
 )  # fmt: skip
+ROOT_HINT: Final = "The relation root goes with the head 0, and only with it."
 _VALUE = "[A-Z0-9][A-Za-z0-9]*"
 FEATURE: Final = re.compile(rf"([A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?)=({_VALUE}(?:,{_VALUE})*)")
 _RELATION = re.compile("[a-z]+(?::[a-z]+)?")
@@ -165,10 +166,10 @@ def _misc(cell: str) -> Iterator[tuple[Test, str]]:
 def _check_roots(parsed: Parsed) -> None:
     rows, report = parsed.rows, parsed.report
     loose = np.flatnonzero(is_unattached(rows) & parsed.is_word)
-    for row in loose[np.diff(rows.sentences[loose], prepend=-1) > 0].tolist():
+    for row in loose[opens_group(rows.sentences[loose])].tolist():
         report.at(_NO_HEAD, row, f"{report.word(row)} has no head")
     roots = parsed.word_rows[parsed.words.heads == ROOT]
-    extra = roots[np.diff(rows.sentences[roots], prepend=-1) == 0]
+    extra = roots[~opens_group(rows.sentences[roots])]
     for row in extra.tolist():
         report.at(_ROOTS, row, f"{report.word(row)} is a second root of its sentence")
     parsed.is_tree[rows.sentences[extra]] = False

@@ -32,4 +32,5 @@ class Parsed:
             self.token_rows[self.word_rows[first : last + 1]] = row
 
     def is_sound(self, heading: str) -> Flags:
+        """The rows whose cell has passed the tests so far."""
         return ~self.faulty[heading]

@@ -14,7 +14,7 @@ from annogate.formats.trees.punctuation import with_punctuation_of
 from annogate.model import BRACKETS, Document, Entity, Place, Tree
 
 
-class Treebank:
+class DocumentBuilder:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._sentences: list[str] = []
@@ -95,7 +95,8 @@ class Treebank:
 def _unwrap(labels: list[str], sizes: list[int], brackets: list[Entity]) -> None:
     """Take off the ROOT, TOP or unlabelled nodes around a tree, with their brackets."""
     root = 0
-    while root < len(labels) and labels[root] in WRAPPERS and sizes[root] == len(sizes) - root > 1:
+    # A wrapper stands over all the nodes after it, and there must be some.
+    while root < len(labels) - 1 and labels[root] in WRAPPERS and sizes[root] == len(sizes) - root:
         if labels[root] and brackets:
             brackets.pop()
         root += 1
