@@ -26,12 +26,14 @@ class Report(Struct, frozen=True):
     """A function of its module that takes what it needs from each pair of documents."""
 
     def render(self, outcome: Outcome) -> str:
-        text: str = import_module(f"annogate.reports.{self.module}").render(outcome)
+        text: str = self._function("render")(outcome)
         return text
 
     def observers(self) -> list[Observer]:
-        module = self.observer and import_module(f"annogate.reports.{self.module}")
-        return [getattr(module, self.observer)] if self.observer else []
+        return [self._function(self.observer)] if self.observer else []
+
+    def _function(self, name: str) -> Any:
+        return getattr(import_module(f"annogate.reports.{self.module}"), name)
 
 
 # By the name of their flag.

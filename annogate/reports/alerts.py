@@ -12,7 +12,7 @@ from msgspec import Struct
 from annogate.findings import Finding
 from annogate.outcome import Gate, Outcome
 from annogate.paths import is_within
-from annogate.reports.listing import missed_gates, shortened
+from annogate.reports.listing import missed_gates, severity_of, shortened
 from annogate.sources.git import Repository
 
 MISSED_THRESHOLD = "missed-threshold"
@@ -67,7 +67,7 @@ def alerts(outcome: Outcome) -> list[Alert]:
         path = from_root(each.path)
         found.append(
             Alert(
-                "old fault" if each.excused else each.severity,
+                severity_of(each),
                 each.rule,
                 path,
                 each.line,
@@ -80,7 +80,7 @@ def alerts(outcome: Outcome) -> list[Alert]:
 
 
 def root_paths() -> Callable[[str], str]:
-    """Outside a repository, paths stay as they are."""
+    """Turns a path into one from the repository's root. Outside a repository, it stays."""
     repository = Repository.around(".")
     return cache(repository.inner_path) if repository else str
 

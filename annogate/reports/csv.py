@@ -58,7 +58,9 @@ def _scores(outcome: Outcome) -> Iterator[Row]:
     """`average` has a column of its own, because a label may be called micro."""
     yield ["comparison", "layer", "label", "average", *_FIGURES, *_COUNTS]
     for each in outcome.comparisons:
-        for layer, scores in () if each.skipped else each.layers.items():
+        if each.skipped:
+            continue
+        for layer, scores in each.layers.items():
             for label, score in scores.labels.items():
                 yield [each.name, layer, label, None, *_cells(score)]
             yield [each.name, layer, None, "micro", *_cells(scores.micro)]

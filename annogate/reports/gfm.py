@@ -4,6 +4,7 @@ A backslash is no defence: GitHub finds mentions, references and emoji after it 
 Markdown, everywhere but in code. So whatever is not a plain word goes into a code span.
 """
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count, groupby
@@ -53,12 +54,24 @@ def advice(hint: str) -> str:
     return " ".join(filter(None, pieces))
 
 
+def cell(text: str) -> str:
+    """A name or a label: as it is if it is plain words, and else as code."""
+    return text if _is_plain_text(text) else code(text)
+
+
+def in_summary(text: str) -> str:
+    """As `cell`, for the summary of a fold."""
+    if _is_plain_text(text):
+        return text
+    return f"<code>{html.escape(shortened(text, _LONGEST_CODE))}</code>"
+
+
 def folded(summary: str, blocks: Iterable[str], *, is_open: bool = False) -> str:
-    """The summary is HTML, where code spans do not work, so it must hold no users' text."""
+    """The summary is HTML, where code spans do not work. Users' text needs `in_summary`."""
     body = joined(blocks)
     tag = "<details open>" if is_open else "<details>"
     start = f"{tag}<summary>{summary}</summary>"
-    return body and f"{start}\n\n{body}\n\n</details>"
+    return f"{start}\n\n{body}\n\n</details>" if body else ""
 
 
 def joined(blocks: Iterable[str]) -> str:
@@ -70,7 +83,7 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int
 
     def line(cells: Iterable[str]) -> str:
         # A pipe ends a cell even within a code span.
-        return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+        return "| " + " | ".join(each.replace("|", "\\|") for each in cells) + " |"
 
     body = list(map(line, rows))
     rule = "|" + ":--|" * text_columns + "--:|" * (len(header) - text_columns)
@@ -79,9 +92,9 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int
 
 def table(source: Table, most: int) -> str:
     texts, body = source.text_columns, len(source.rows) - source.totals
-    rows = [[*map(_cell, row[:texts]), *row[texts:]] for row in source.rows[: min(most, body)]]
-    rows += [[cell and f"**{cell}**" for cell in row] for row in source.rows[body:]]
-    header = list(map(_cell, source.header))
+    rows = [[*map(cell, row[:texts]), *row[texts:]] for row in source.rows[: min(most, body)]]
+    rows += [[f"**{each}**" if each else "" for each in row] for row in source.rows[body:]]
+    header = list(map(cell, source.header))
     return joined([grid(header, rows, texts), left_out(body - most, "row")])
 
 
@@ -89,9 +102,8 @@ def left_out(number: int, noun: str) -> str:
     return f"_{counted(number, f'more {noun}')} left out._" if number > 0 else ""
 
 
-def _cell(text: str) -> str:
-    is_plain = len(text) <= _LONGEST_CODE and all(map(_is_plain, text.split(" ")))
-    return text if is_plain else code(text)
+def _is_plain_text(text: str) -> bool:
+    return len(text) <= _LONGEST_CODE and all(map(_is_plain, text.split(" ")))
 
 
 def _is_plain(word: str) -> bool:

@@ -53,7 +53,7 @@ def _annotation(finding: Finding, from_root: Callable[[str], str]) -> str:
         f"{finding.location}: {alerts.finding_message(finding)}",
         file=finding.path,
         line=finding.line,
-        col=finding.line and finding.column,
+        col=finding.column if finding.line else None,
         title=f"annogate: {finding.rule}",
     )
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from annogate import __version__, outcome
 from annogate.findings import Severity
@@ -147,21 +147,21 @@ class Report(Struct, omit_defaults=True):
 
 def render(result: outcome.Outcome) -> str:
     report = Report(
-        1,
-        __version__,
-        result.passed,
-        result.verdict,
-        len(result.files),
-        [
-            Finding(*(getattr(f, name) for name in Finding.__struct_fields__))
+        version=1,
+        annogate=__version__,
+        passed=result.passed,
+        verdict=result.verdict,
+        files=len(result.files),
+        findings=[
+            Finding(f.rule, f.severity, f.path, f.line, f.column, f.message, f.hint, f.excused)
             for f in result.findings
         ],
-        [_comparison(each) for each in result.comparisons],
-        [_gate(each) for each in result.gates],
-        result.notes,
-        result.read,
-        result.unread,
-        _agreement(result.agreement) if result.agreement else None,
+        comparisons=[_comparison(each) for each in result.comparisons],
+        gates=[_gate(each) for each in result.gates],
+        notes=result.notes,
+        read=result.read,
+        unread=result.unread,
+        agreement=_agreement(result.agreement) if result.agreement else None,
     )
     return encode(report)
 
@@ -216,7 +216,7 @@ def _slice_layer(scores: figures.LayerScores) -> Layer:
 
 
 def _mean(mean: figures.Mean) -> Mean:
-    return Mean(*map(float, structs.astuple(mean)))
+    return Mean(float(mean.precision), float(mean.recall), float(mean.f1))
 
 
 def _analysis(found: analysis.Analysis) -> Analysis:
@@ -231,38 +231,38 @@ def _analysis(found: analysis.Analysis) -> Analysis:
 
 def _comparison(comparison: outcome.Comparison) -> Comparison:
     return Comparison(
-        comparison.name,
-        comparison.baseline,
-        "change" if comparison.mode.follows_edits else "output",
-        comparison.signature,
-        comparison.rank or 1,
-        {name: _layer(comparison, name) for name in comparison.layers},
-        comparison.skipped,
-        {
+        name=comparison.name,
+        baseline=comparison.baseline,
+        kind="change" if comparison.mode.follows_edits else "output",
+        signature=comparison.signature,
+        rank=comparison.rank or 1,
+        layers={name: _layer(comparison, name) for name in comparison.layers},
+        skipped=comparison.skipped,
+        slices={
             value: {name: _slice_layer(scores) for name, scores in layers.items()}
             for value, layers in comparison.slices.items()
         },
-        comparison.left_out,
-        {name: _number(value) for name, value in comparison.metrics.items()},
-        comparison.reading,
-        comparison.notes,
-        comparison.p_value,
-        comparison.digest,
-        comparison.summary,
-        comparison.new_documents,
-        comparison.renamed,
-        comparison.label_counts,
-        comparison.differences,
-        comparison.newly_broken,
-        comparison.newly_fixed,
-        comparison.units,
+        left_out=comparison.left_out,
+        metrics={name: _number(value) for name, value in comparison.metrics.items()},
+        reading=comparison.reading,
+        notes=comparison.notes,
+        p_value=comparison.p_value,
+        digest=comparison.digest,
+        summary=comparison.summary,
+        new_documents=comparison.new_documents,
+        renamed=comparison.renamed,
+        label_counts=comparison.label_counts,
+        differences=comparison.differences,
+        newly_broken=comparison.newly_broken,
+        newly_fixed=comparison.newly_fixed,
+        units=comparison.units,
     )
 
 
 def _gate(gate: outcome.Gate) -> Gate:
-    figures = float(gate.threshold), float(gate.value)
     names = gate.comparison, gate.figure, gate.setting
-    return Gate(*names, *figures, gate.passed, gate.accepted, gate.p_value, gate.note)
+    numbers = float(gate.threshold), float(gate.value)
+    return Gate(*names, *numbers, gate.passed, gate.accepted, gate.p_value, gate.note)
 
 
 def _agreement(agreement: outcome.Agreement) -> Agreement:

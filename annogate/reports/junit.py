@@ -24,7 +24,7 @@ _LONGEST_MESSAGE = 200
 def render(outcome: Outcome) -> str:
     root = ElementTree.Element("testsuites", name="annogate")
     suites = {"thresholds": [*_threshold_cases(outcome)], "files": [*_file_cases(outcome)]}
-    _name_apart([case for cases in suites.values() for case in cases])
+    _make_names_unique([case for cases in suites.values() for case in cases])
     for name, cases in suites.items():
         for case in cases:
             # Jenkins splits a class name at its last dot, so it cannot be a path.
@@ -40,7 +40,7 @@ def render(outcome: Outcome) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _name_apart(cases: list[TestCase]) -> None:
+def _make_names_unique(cases: list[TestCase]) -> None:
     """GitLab keeps only the first case of each name."""
     taken: Counter[str] = Counter()
     for case in cases:
@@ -121,7 +121,7 @@ def _listed(findings: list[Finding], most: int) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    severity = "old fault" if finding.excused else finding.severity
+    severity = listing.severity_of(finding)
     lines = [
         f"{finding.location}: {severity}[{finding.rule}] {finding.message}",
         *(f"  {line}" for line in listing.source_lines(finding)),

@@ -2,15 +2,18 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import attrgetter
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from annogate.findings import Finding
-from annogate.layers import layer_named
+from annogate.layers import MISSED, SPURIOUS, layer_named
 from annogate.outcome import Comparison, Gate, Outcome, Read
 from annogate.scores.differences import Difference, Mention
 from annogate.wording import counted, listed, visible
+
+DISAGREEMENTS = {MISSED: "first only", SPURIOUS: "second only"}
+"""The kinds of difference between two annotators, neither of whom is the gold."""
 
 _Item = TypeVar("_Item")
 _RELABELLINGS_NAMED = 5
@@ -18,16 +21,23 @@ _RELABELLINGS_NAMED = 5
 
 def in_turns(items: Sequence[_Item], most: int, group_of: Callable[[_Item], str]) -> list[_Item]:
     """A few, in order, chosen so that a group with thousands does not crowd out the others."""
-    firsts: defaultdict[str, list[int]] = defaultdict(list)
+    positions: defaultdict[str, list[int]] = defaultdict(list)
     for position, group in enumerate(map(group_of, items)):
-        if len(own := firsts[group]) < most:
+        if len(own := positions[group]) < most:
             own.append(position)
-    ranked = [each for own in firsts.values() for each in enumerate(own)]
-    return [items[position] for position in sorted(each for _, each in sorted(ranked)[:most])]
+    # The first of every group, then the second of every group, and so on.
+    by_turn = sorted(each for own in positions.values() for each in enumerate(own))
+    chosen = sorted(position for _, position in by_turn[:most])
+    return [items[position] for position in chosen]
 
 
 def varied(findings: Sequence[Finding], most: int) -> list[Finding]:
+    """A few, from as many rules as possible."""
     return in_turns(findings, most, attrgetter("rule"))
+
+
+def severity_of(finding: Finding) -> Literal["error", "warning", "old fault"]:
+    return "old fault" if finding.excused else finding.severity
 
 
 def by_rule(findings: Sequence[Finding]) -> str:
@@ -39,8 +49,13 @@ def missed_gates(outcome: Outcome) -> list[Gate]:
     return [gate for gate in outcome.gates if not gate.passed]
 
 
+def has_several_gated(outcome: Outcome) -> bool:
+    """Whether thresholds apply to more than one comparison, so that each must name its own."""
+    return len({gate.comparison for gate in outcome.gates}) > 1
+
+
 def way_of_reading(read: Read) -> str:
-    """`2 files as FORMAT (scheme iob2): 40 documents; 95 entities from "ner"; ignored: "pos"`."""
+    """`2 files as FORMAT (scheme iob2): 40 documents, entities 95 from "ner"; ignored "pos"`."""
     files = read.paths[0] if len(read.paths) == 1 else counted(len(read.paths), "file")
     head = f"{files} as {read.format}"
     if read.choices:
@@ -60,13 +75,24 @@ def _field(name: str) -> str:
     return f"column {name}" if name.isdecimal() else f'"{name}"'
 
 
-def left_out_layers(comparison: Comparison) -> list[str]:
-    """A line on them, if there are any."""
-    if not comparison.left_out:
-        return []
-    return [
-        f"not scored, as the output has no column or field for it: {listed(comparison.left_out)}"
-    ]
+def signature(comparison: Comparison) -> str:
+    """With the readers' choices that it does not have already."""
+    choices = (f"{key}={choice}" for key, choice in comparison.reading.items())
+    others = (each for each in choices if f" {each} " not in f" {comparison.signature} ")
+    return " ".join([comparison.signature, *others])
+
+
+def new_and_renamed(comparison: Comparison, most: int, arrow: str) -> Iterator[str]:
+    if new := comparison.new_documents:
+        yield f"{counted(len(new), 'new document')}, not scored: {listed(new, most)}"
+    if renamed := [f"{before} {arrow} {after}" for before, after in comparison.renamed]:
+        yield f"{counted(len(renamed), 'document')} renamed: {listed(renamed, most)}"
+
+
+def notes(comparison: Comparison) -> Iterator[str]:
+    if layers := comparison.left_out:
+        yield f"not scored, as the output has no column or field for it: {listed(layers)}"
+    yield from comparison.notes
 
 
 def regressions(outcome: Outcome, comparison: Comparison) -> list[tuple[str, list[Difference]]]:
@@ -132,6 +158,10 @@ def source_lines(finding: Finding) -> list[str]:
     """The underlined source line, behind its number."""
     lines, number = underlined(finding), str(finding.line)
     return [f"{number} | {lines[0]}", f"{' ' * len(number)} | {lines[1]}"] if lines else []
+
+
+def location(mention: Mention) -> str:
+    return f"{mention.path}:{mention.line}" if mention.line else mention.path
 
 
 def in_context(mention: Mention) -> str:

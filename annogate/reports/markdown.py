@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from annogate.findings import Finding
-from annogate.layers import MISSED, SPURIOUS
 from annogate.outcome import Agreement, Comparison, Gate, Outcome, decimal
 from annogate.reports import gfm, listing, tables
 from annogate.reports.gfm import code, folded, joined, left_out, prose
@@ -18,14 +17,14 @@ _FEW = 10
 """A list of up to so many is shown unfolded."""
 _FINDINGS_SHOWN = 50
 _LOOSENED = "gate-loosened"
-_DISAGREEMENTS = {MISSED: "first only", SPURIOUS: "second only"}
 
 
 def render(outcome: Outcome) -> str:
     """Every other list shrinks to nothing before one missed threshold gives way."""
     missed = listing.missed_gates(outcome)
     lengths = [(most, len(missed)) for most in _LIST_LENGTHS]
-    lengths += [(0, len(missed) >> n) for n in range(1, len(missed).bit_length() + 1)]
+    while (most_missed := lengths[-1][1]) > 0:
+        lengths.append((0, most_missed // 2))
     texts = (joined(_blocks(outcome, missed, *each)) + "\n" for each in lengths)
     return next(text for text in texts if len(text.encode()) <= MOST_BYTES)
 
@@ -64,7 +63,7 @@ def _loosening(findings: list[Finding], most: int) -> str:
 
 
 def _thresholds(outcome: Outcome, missed: list[Gate], most: int, most_missed: int) -> Iterator[str]:
-    several = len({gate.comparison for gate in outcome.gates}) > 1
+    several = listing.has_several_gated(outcome)
 
     def row(gate: Gate) -> list[str]:
         result = "✅ met" if gate.is_met else "⚠️ accepted" if gate.accepted else "❌ **missed**"
@@ -104,7 +103,6 @@ def _comparison(comparison: Comparison, most: int) -> Iterator[str]:
     lines = min(most, _FINDINGS_SHOWN)
     yield "\n".join(f"- {prose(line)}" for line in comparison.summary[:lines])
     yield left_out(len(comparison.summary) - lines, "line")
-    by_label = tables.layer_tables(comparison).values()
     is_same = comparison.mode.follows_edits and _is_unchanged(comparison)
     if not is_same:
         yield gfm.table(tables.summary_table(comparison, comparison.layers), max(most, _FEW))
@@ -112,17 +110,18 @@ def _comparison(comparison: Comparison, most: int) -> Iterator[str]:
         yield "No existing annotation changed."
     yield gfm.table(tables.slice_table(comparison), most)
     yield ", ".join(tables.metric_lines(comparison))
-    yield from map(gfm.advice, [*listing.left_out_layers(comparison), *comparison.notes])
+    yield from map(gfm.advice, listing.notes(comparison))
     yield _differences(comparison, most)
     if comparison.mode.follows_edits:
         yield from _change(comparison, most)
     if not is_same:
-        scores = [gfm.table(each, most) for each in by_label]
+        scores = [gfm.table(each, most) for each in tables.layer_tables(comparison).values()]
         yield folded("Scores by label", [*scores, _signature(comparison)])
     if not comparison.mode.follows_edits:
         for layer in comparison.analysis:
             found = tables.analysis_tables(comparison, layer)
-            yield folded(f"Error analysis: {layer}", (gfm.table(each, most) for each in found))
+            summary = f"Error analysis: {gfm.in_summary(layer)}"
+            yield folded(summary, (gfm.table(each, most) for each in found))
 
 
 def _is_unchanged(comparison: Comparison) -> bool:
@@ -131,9 +130,7 @@ def _is_unchanged(comparison: Comparison) -> bool:
 
 
 def _signature(comparison: Comparison) -> str:
-    reading = (f"{key}={choice}" for key, choice in comparison.reading.items())
-    unsigned = (each for each in reading if each not in comparison.signature.split(" "))
-    return f"Signature: {code(' '.join([comparison.signature, *unsigned]))}"
+    return f"Signature: {code(listing.signature(comparison))}"
 
 
 def _change(comparison: Comparison, most: int) -> Iterator[str]:
@@ -185,7 +182,8 @@ def _difference_list(
     most: int,
     names: dict[str, str] | None = None,
 ) -> list[str]:
-    is_change, rows, previous = comparison.mode.follows_edits, [], None
+    is_change = comparison.mode.follows_edits
+    rows, previous = [], None
     for each in listing.in_turns(differences, most, lambda each: each.document):
         document = code(each.document) if each.document != previous else ""
         # What was removed has a line only in the old file.
@@ -225,7 +223,7 @@ def _ranking(outcome: Outcome, most: int) -> Iterator[str]:
         [str(each.rank), code(each.name), *row[1:]]
         for each, row in zip(ranking[:most], table.rows, strict=False)
     ]
-    yield gfm.grid(["rank", "candidate", *table.header[1:]], rows, 2)
+    yield gfm.grid(["rank", "candidate", *map(gfm.cell, table.header[1:])], rows, 2)
     yield left_out(len(ranking) - most, "candidate")
     yield _signature(ranking[0])
     best = ranking[: min(most, _FEW)]
@@ -234,7 +232,7 @@ def _ranking(outcome: Outcome, most: int) -> Iterator[str]:
 
 
 def _agreement(outcome: Outcome, agreement: Agreement, most: int) -> Iterator[str]:
-    figures = f"Mean {agreement.layer} f1 **{decimal(agreement.mean_f1)}**"
+    figures = f"Mean {gfm.cell(agreement.layer)} f1 **{decimal(agreement.mean_f1)}**"
     if agreement.alpha is not None:
         figures += f", Krippendorff's alpha **{decimal(agreement.alpha)}**"
     yield f"### Agreement\n\n{figures}"
@@ -247,7 +245,7 @@ def _agreement(outcome: Outcome, agreement: Agreement, most: int) -> Iterator[st
     differing = [each for each in outcome.comparisons if each.differences]
     for pair in differing[:most]:
         yield f"#### {code(pair.name)}"
-        yield _differences(pair, most, _DISAGREEMENTS)
+        yield _differences(pair, most, listing.DISAGREEMENTS)
     yield left_out(len(differing) - most, "pair")
 
 
@@ -256,7 +254,7 @@ def _findings(outcome: Outcome, most: int) -> Iterator[str]:
         return
     yield "### Findings"
     errors = outcome.errors
-    yield _finding_list(errors, "error", most, is_open=True)
+    yield _finding_list(errors, "error", most, is_open=len(errors) <= _FEW)
     yield _finding_list(outcome.warnings, "warning", most // 2, is_open=False)
     if old := [each for each in outcome.findings if each.excused]:
         yield f"{counted(len(old), 'old fault')} excused: {listing.by_rule(old)}."
@@ -264,18 +262,16 @@ def _findings(outcome: Outcome, most: int) -> Iterator[str]:
 
 def _finding_list(findings: Sequence[Finding], noun: str, most: int, *, is_open: bool) -> str:
     shown = listing.varied(findings, most)
-    rest = left_out(len(findings) - len(shown), noun)
-    blocks = [*map(_finding, shown), rest and f"{rest} Run annogate with `-v` to list them."]
+    blocks = list(map(_finding, shown))
+    if rest := left_out(len(findings) - len(shown), noun):
+        blocks.append(f"{rest} Run annogate with `-v` to list them.")
     summary = f"{counted(len(findings), noun)}: {listing.by_rule(findings)}"
-    return folded(summary, blocks, is_open=is_open and len(findings) <= _FEW)
+    return folded(summary, blocks, is_open=is_open)
 
 
 def _finding(finding: Finding) -> str:
-    source = listing.source_lines(finding)
-    lines = [
-        f"- {code(finding.location)} **{finding.rule}**: {prose(finding.message)}<br>",
-        f"Next: {gfm.advice(finding.hint)}",
-        # Behind its gutter, no line can close the fence.
-        *(["```", *source, "```"] if source else []),
-    ]
-    return lines[0] + "\n  ".join(lines[1:])
+    head = f"- {code(finding.location)} **{finding.rule}**: {prose(finding.message)}"
+    lines = [f"{head}<br>Next: {gfm.advice(finding.hint)}"]
+    if source := listing.source_lines(finding):
+        lines += ["```", *source, "```"]  # Behind its gutter, no line can close the fence.
+    return "\n  ".join(lines)

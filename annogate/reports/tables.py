@@ -1,4 +1,4 @@
-"""The tables that the terminal and the Markdown report both show, as rows of text."""
+"""The tables that the terminal, Markdown and HTML reports share, as rows of text."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -9,6 +9,7 @@ from annogate.outcome import Agreement, Comparison, Outcome, amount, decimal, p_
 from annogate.scores.analysis import NO_LABEL, Analysis
 from annogate.scores.figures import Score
 
+_FIGURES = ["precision", "recall", "f1", "support", "tp", "fp", "fn"]
 _CONFUSION_LABELS = 12
 _LOWEST_DOCUMENTS = 10
 
@@ -26,15 +27,17 @@ def layer_tables(comparison: Comparison) -> dict[str, Table]:
     """By layer, with the means that suit it."""
     means = ("macro",) if comparison.mode.follows_edits else ("macro", "weighted")
     return {
-        layer: layer_table(comparison, layer, means if scores.labels else ())
+        layer: _layer_table(comparison, layer, means if scores.labels else ())
         for layer, scores in comparison.layers.items()
     }
 
 
-def layer_table(comparison: Comparison, layer: str, means: Sequence[str] = ("macro",)) -> Table:
+def _layer_table(comparison: Comparison, layer: str, means: Sequence[str]) -> Table:
     """Labels with the most errors first, so that a table that is cut short keeps those."""
     scores = comparison.layers[layer]
-    labels = sorted(scores.labels, key=lambda n: -scores.labels[n].fp - scores.labels[n].fn)
+    labels = sorted(
+        scores.labels, key=lambda name: -scores.labels[name].fp - scores.labels[name].fn
+    )
     rows = [[label, *_cells(comparison, layer, label)] for label in labels]
     rows.append(["micro", *_cells(comparison, layer, None)])
     header = [layer, *_headings(comparison)]
@@ -85,17 +88,19 @@ def ranking_table(outcome: Outcome) -> Table:
     rows = []
     for each in outcome.ranking:
         interval = each.intervals.get((next(iter(each.layers), ""), None))
-        rows.append(
-            [
-                f"{each.rank}. {each.name}",
-                each.skipped or (decimal(each.headline[1]) if each.headline else ""),
-                "{:.4f} to {:.4f}".format(*interval) if interval else "",
-                ""
-                if each.p_value is None
-                else p_text(each.p_value).removeprefix("p ").removeprefix("= "),
-            ]
-        )
+        score = decimal(each.headline[1]) if each.headline else ""
+        bounds = "{:.4f} to {:.4f}".format(*interval) if interval else ""
+        p_value = "" if each.p_value is None else p_text(each.p_value)
+        p_value = p_value.removeprefix("p ").removeprefix("= ")  # The heading says "p".
+        rows.append([f"{each.rank}. {each.name}", each.skipped or score, bounds, p_value])
     return Table(["rank", figure, "95% interval of f1", "p against the best"], rows)
+
+
+def agreement_lines(agreement: Agreement) -> list[str]:
+    lines = [f"mean f1 {decimal(agreement.mean_f1)}"]
+    if agreement.alpha is not None:
+        lines.append(f"Krippendorff's alpha {decimal(agreement.alpha)}")
+    return lines
 
 
 def agreement_tables(outcome: Outcome, agreement: Agreement) -> list[Table]:
@@ -103,28 +108,31 @@ def agreement_tables(outcome: Outcome, agreement: Agreement) -> list[Table]:
         ordered = sorted(values.items(), key=lambda item: (item[1], item[0]))[:most]
         return Table([title, "mean f1"], [[name, decimal(value)] for name, value in ordered])
 
-    kappa = ["kappa"] if any("kappa" in each.metrics for each in outcome.comparisons) else []
-    layers = list(agreement.by_layer)
-    pairs = [
-        [
-            each.name,
-            *(
-                decimal(each.layers[name].micro.f1) if name in each.layers else ""
-                for name in layers
-            ),
-            *(decimal(each.metrics[name]) if name in each.metrics else "" for name in kappa),
-        ]
-        for each in outcome.comparisons
-    ]
-    pairs.append(["mean", *map(decimal, agreement.by_layer.values()), *("" for _ in kappa)])
-    header = ["pair", *(f"{name} f1" for name in layers), *(f"Cohen's {name}" for name in kappa)]
-    return [
-        Table(header, pairs, totals=1),
+    found = [
+        _pair_table(outcome.comparisons, agreement),
         means("annotator", agreement.by_annotator),
         means("label", agreement.by_label),
         means("lowest documents", agreement.by_document, _LOWEST_DOCUMENTS),
-        *([_dispute_table(agreement)] if agreement.disputes else []),
     ]
+    return [*found, _dispute_table(agreement)] if agreement.disputes else found
+
+
+def _pair_table(pairs: Sequence[Comparison], agreement: Agreement) -> Table:
+    has_kappa = any("kappa" in pair.metrics for pair in pairs)
+    header = ["pair", *(f"{layer} f1" for layer in agreement.by_layer)]
+    mean = ["mean", *map(decimal, agreement.by_layer.values())]
+    if has_kappa:
+        header.append("Cohen's kappa")
+        mean.append("")
+    rows = []
+    for pair in pairs:
+        row = [pair.name]
+        for layer in agreement.by_layer:
+            row.append(decimal(pair.layers[layer].micro.f1) if layer in pair.layers else "")
+        if has_kappa:
+            row.append(decimal(pair.metrics["kappa"]) if "kappa" in pair.metrics else "")
+        rows.append(row)
+    return Table(header, [*rows, mean], totals=1)
 
 
 def _dispute_table(agreement: Agreement) -> Table:
@@ -153,7 +161,7 @@ def label_count_table(comparison: Comparison) -> Table:
 
 
 def analysis_tables(comparison: Comparison, layer: str) -> list[Table]:
-    """None for a layer that has no errors."""
+    """Empty for a layer that has no errors."""
     analysis = comparison.analysis[layer]
     kinds = [
         [comparison.kind_name(kind, layer), f"{n:,}"] for kind, n in analysis.kinds.items() if n
@@ -167,15 +175,15 @@ def analysis_tables(comparison: Comparison, layer: str) -> list[Table]:
     tables = [
         Table([f"{layer} by kind of error", "count"], kinds),
         _confusion_table(analysis),
-        Table(
-            ["worst documents", *_FIGURES], [[n, *_figures(s)] for n, s in analysis.worst_documents]
-        ),
+        _score_table("worst documents", analysis.worst_documents),
         Table(["most often wrong", "label", "kind", "count"], strings, text_columns=3),
-        Table(
-            ["SemEval-2013", *_FIGURES], [[n, *_figures(s)] for n, s in analysis.semeval.items()]
-        ),
+        _score_table("SemEval-2013", analysis.semeval.items()),
     ]
     return [table for table in tables if table.rows]
+
+
+def _score_table(title: str, scores: Iterable[tuple[str, Score]]) -> Table:
+    return Table([title, *_FIGURES], [[name, *_figures(score)] for name, score in scores])
 
 
 def _confusion_table(analysis: Analysis) -> Table:
@@ -187,15 +195,21 @@ def _confusion_table(analysis: Analysis) -> Table:
         {*confusion, *(each for row in confusion.values() for each in row)} - {NO_LABEL}
     )
     if len(labels) > _CONFUSION_LABELS:
-        cells = [(n, g, p) for g, row in confusion.items() for p, n in row.items() if g != p]
-        largest = sorted(cells, key=lambda cell: (-cell[0], cell))[: 2 * _CONFUSION_LABELS]
-        return Table(["gold", "taken for", "count"], [[g, p, f"{n:,}"] for n, g, p in largest], 2)
+        errors = [
+            (count, gold, predicted)
+            for gold, row in confusion.items()
+            for predicted, count in row.items()
+            if gold != predicted
+        ]
+        largest = sorted(errors, key=lambda error: (-error[0], error))[: 2 * _CONFUSION_LABELS]
+        rows = [[gold, predicted, f"{count:,}"] for count, gold, predicted in largest]
+        return Table(["gold", "taken for", "count"], rows, text_columns=2)
     names = [*labels, NO_LABEL]
-    rows = [[g, *(f"{confusion.get(g, {}).get(p, 0):,}" for p in names)] for g in names]
+    rows = [
+        [gold, *(f"{confusion.get(gold, {}).get(predicted, 0):,}" for predicted in names)]
+        for gold in names
+    ]
     return Table(["gold, taken for", *names], rows)
-
-
-_FIGURES = ["precision", "recall", "f1", "support", "tp", "fp", "fn"]
 
 
 def _figures(score: Score) -> list[str]:

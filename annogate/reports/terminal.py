@@ -5,14 +5,17 @@ from itertools import groupby
 
 from annogate.findings import Finding
 from annogate.layers import INEXACT, MISSED, SPURIOUS
-from annogate.outcome import Comparison, Outcome, decimal
+from annogate.log_lines import log_line
+from annogate.outcome import Agreement, Comparison, Outcome
 from annogate.reports import listing, tables
 from annogate.scores.differences import Difference, Mention
-from annogate.wording import counted, listed, visible
+from annogate.wording import counted
 
 _ERRORS_SHOWN = 30
 WARNINGS_SHOWN = 6
 _WARNINGS_PER_RULE = 3
+_GATES_SHOWN = 6
+_NAMES_SHOWN = 5
 _ROWS_SHOWN = 30
 _LINES_SHOWN = 10
 """Of the files not read, and of what is newly broken or fixed."""
@@ -28,7 +31,7 @@ class Terminal:
     def render(self, outcome: Outcome) -> str:
         blocks = [list(self._reading(outcome)), *self._findings(outcome)]
         if outcome.agreement:
-            blocks += self._agreement(outcome)
+            blocks += self._agreement(outcome, outcome.agreement)
         else:
             for comparison in outcome.comparisons:
                 if self._verbose or not outcome.ranking:
@@ -63,9 +66,7 @@ class Terminal:
 
     def _line(self, text: str, style: str | None = None) -> str:
         """All text passes through here, so none can move the cursor or command a CI runner."""
-        text = visible(text).replace("##[", "##\\[")
-        if text.lstrip().startswith("::"):
-            text = text.replace("::", "\\::", 1)
+        text = log_line(text)
         return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if style and self._colour else text
 
     def _reading(self, outcome: Outcome) -> Iterator[str]:
@@ -91,25 +92,25 @@ class Terminal:
 
     def _findings(self, outcome: Outcome) -> Iterator[list[str]]:
         errors, warnings = outcome.errors, outcome.warnings
-        current = errors + warnings
+        unexcused = errors + warnings
         if self._verbose:
             warnings = [each for each in outcome.findings if each.severity == "warning"]
         else:
             errors = listing.varied(errors, _ERRORS_SHOWN)
+            # Every rule gets a warning, however many rules there are.
             rules = len({each.rule for each in warnings})
             most = max(rules, min(WARNINGS_SHOWN, _WARNINGS_PER_RULE * rules))
             warnings = listing.varied(warnings, most)
         # Errors go last, where a log that has scrolled still shows them.
         yield from map(self._finding, warnings + errors)
-        if (hidden := len(current) - len(errors) - len(warnings)) > 0:
-            by_rule = listing.by_rule(current)
+        if (hidden := len(unexcused) - len(errors) - len(warnings)) > 0:
+            by_rule = listing.by_rule(unexcused)
             yield [self._line(f"{hidden:,} more not shown; -v lists them. In all: {by_rule}.")]
 
     def _finding(self, finding: Finding) -> list[str]:
-        severity = "old fault" if finding.excused else finding.severity
         lines = [
             self._line(f"{finding.location}: ", "bold")
-            + self._line(f"{severity}[{finding.rule}]", finding.severity)
+            + self._line(f"{listing.severity_of(finding)}[{finding.rule}]", finding.severity)
             + self._line(f" {finding.message}")
         ]
         if source := listing.underlined(finding):
@@ -132,46 +133,31 @@ class Terminal:
             for layer in comparison.analysis:
                 yield from map(self._table, tables.analysis_tables(comparison, layer))
         for layer, table in tables.layer_tables(comparison).items():
-            scores = comparison.layers[layer]
-            if comparison.mode.follows_edits and not (
-                scores.micro.fp or scores.micro.fn or self._verbose
-            ):
-                yield [self._line(f"{layer}: all {scores.micro.support:,} unchanged")]
+            micro = comparison.layers[layer].micro
+            is_unchanged = comparison.mode.follows_edits and not (micro.fp or micro.fn)
+            if is_unchanged and not self._verbose:
+                yield [self._line(f"{layer}: all {micro.support:,} unchanged")]
             else:
                 yield self._table(table)
         yield self._table(tables.slice_table(comparison))
-        reading = "".join(f" {key}={choice}" for key, choice in comparison.reading.items())
-        signature = " ".join(dict.fromkeys(f"{comparison.signature}{reading}".split(" ")))
         yield [
             *tables.metric_lines(comparison),
             *self._remarks(comparison),
-            self._line(f"signature: {signature}", "dim"),
+            self._line(f"signature: {listing.signature(comparison)}", "dim"),
         ]
 
     def _remarks(self, comparison: Comparison) -> Iterator[str]:
-        most = len(comparison.new_documents + comparison.renamed) if self._verbose else 5
-        if new := comparison.new_documents:
-            yield self._line(
-                f"{counted(len(new), 'new document')}, not scored: {listed(new, most)}"
-            )
-        if renamed := [f"{old} -> {new}" for old, new in comparison.renamed]:
-            yield self._line(
-                f"{counted(len(renamed), 'document')} renamed: {listed(renamed, most)}"
-            )
-        yield from map(self._line, [*listing.left_out_layers(comparison), *comparison.notes])
+        most = len(comparison.new_documents + comparison.renamed) if self._verbose else _NAMES_SHOWN
+        yield from map(self._line, listing.new_and_renamed(comparison, most, "->"))
+        yield from map(self._line, listing.notes(comparison))
 
-    def _agreement(self, outcome: Outcome) -> Iterator[list[str]]:
-        agreement = outcome.agreement
-        assert agreement
-        for comparison in outcome.comparisons if self._verbose else ():
-            yield [self._line(comparison.name, "bold")]
-            yield from self._differences(
-                comparison, {MISSED: "first only", SPURIOUS: "second only"}
-            )
+    def _agreement(self, outcome: Outcome, agreement: Agreement) -> Iterator[list[str]]:
+        if self._verbose:
+            for comparison in outcome.comparisons:
+                yield [self._line(comparison.name, "bold")]
+                yield from self._differences(comparison, listing.DISAGREEMENTS)
         yield from map(self._table, tables.agreement_tables(outcome, agreement))
-        lines = [f"mean f1 {decimal(agreement.mean_f1)}"]
-        if agreement.alpha is not None:
-            lines.append(f"Krippendorff's alpha {decimal(agreement.alpha)}")
+        lines = tables.agreement_lines(agreement)
         lines.append(self._line(f"signature: {outcome.comparisons[0].signature}", "dim"))
         yield lines if self._verbose else [*lines, "-v lists the disagreements."]
 
@@ -187,25 +173,23 @@ class Terminal:
     ) -> str:
         kind, mention = listing.kind_of(comparison, difference, names), difference.mention
         sentence = f" in {mention.sentence}" if mention.sentence else ""
-        place = f"{mention.path}:{mention.line}" if mention.line else mention.path
         style = "dim" if difference.kind == INEXACT else "warning"
         return (
-            self._line(f"  {place}: ", "dim")
+            self._line(f"  {listing.location(mention)}: ", "dim")
             + self._line(tense + kind, style)
             + self._line(f" {_sides(difference)}{sentence}")
         )
 
     def _gates(self, outcome: Outcome) -> Iterator[str]:
-        several = len({gate.comparison for gate in outcome.gates}) > 1
+        several = listing.has_several_gated(outcome)
         # Of many, the ones worth a line are those that failed, or would have but for an excuse.
-        few = self._verbose or len(outcome.gates) <= WARNINGS_SHOWN
+        few = self._verbose or len(outcome.gates) <= _GATES_SHOWN
         for gate in outcome.gates:
             if few or not gate.is_met or gate.note:
                 mark = self._line("ok  ", "good") if gate.passed else self._line("FAIL", "error")
                 text = f"{gate.comparison}: {gate.summary}" if several else gate.summary
                 yield mark + self._line(f" {text}")
-        is_missed = any(not gate.passed for gate in outcome.gates)
-        if is_missed and not self._verbose and not outcome.agreement:
+        if listing.missed_gates(outcome) and not self._verbose and not outcome.agreement:
             yield "Add -v to see each difference in context, or --html FILE to browse them."
 
     def _table(self, table: tables.Table) -> list[str]:

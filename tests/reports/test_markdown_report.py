@@ -1,3 +1,4 @@
+import json
 import random
 import re
 
@@ -145,3 +146,17 @@ def test_a_verdict_that_judges_nothing_is_the_heading():
     outcome = outcome_of()
     outcome.is_judged, outcome.reason = False, "what changed since main"
     assert render(outcome) == "## annogate: what changed since main\n"
+
+
+@pytest.mark.parametrize(("command", "paths"), [("score", "ab"), ("score", "abc"), ("agree", "ab")])
+def test_the_name_of_a_layer_stays_text(here, command, paths):
+    field = "<img src=x> @team"
+    for name in paths:
+        spans = [{"start": 0, "end": 3, "label": name.upper()}]
+        record = {"text": "Ana ran.", "spans": spans, field: spans}
+        (here / f"{name}.jsonl").write_text(json.dumps(record) + "\n")
+    files, settings = [f"{name}.jsonl" for name in paths], {"layers": [f"entities:{field}"]}
+    outcome = api.run(command, files, settings, Detail(analysis=True), Machinery())
+    page = PARSER.render(render(outcome))
+    assert "@team" in page
+    assert not re.search("img|@team", re.sub(r"<code>[^<]*</code>", "", page))

@@ -35,9 +35,9 @@ _Wrong = list[tuple[str, Annotation]]
 
 
 def arc_drawings(pair: ScoredPair, differences: Iterable[tuple[Found, Row]]) -> list[Arcs]:
-    gold, own = _treebank(pair.baseline), _treebank(pair.candidate)
-    placing = gold or own
-    assert placing
+    gold, predicted = _treebank(pair.baseline), _treebank(pair.candidate)
+    numbered = gold or predicted
+    assert numbered
     wrong: defaultdict[int, tuple[_Wrong, _Wrong]] = defaultdict(lambda: ([], []))
     numbers: dict[int, int] = {}
     for found, row in differences:
@@ -45,21 +45,25 @@ def arc_drawings(pair: ScoredPair, differences: Iterable[tuple[Found, Row]]) -> 
         assert placed
         if gold is None:
             placed = pair.originals.get(placed, placed)
-        sentence = placing.sentence_at(head(placed).start)
+        sentence = numbered.sentence_at(head(placed).start)
         row.drawing = numbers.setdefault(sentence, len(numbers))
         if found.gold:
             wrong[sentence][0].append((found.layer, found.gold))
         if found.predicted:
             written = pair.originals.get(found.predicted, found.predicted)
             wrong[sentence][1].append((found.layer, written))
-    partners = _partners(gold, own)
+    partners = _partners(gold, predicted)
     drawings = []
     for sentence in numbers:
         old, new = wrong[sentence]
-        sentences = {own.sentence_at(head(each).start) for _, each in new} if own else set()
+        sentences = (
+            {predicted.sentence_at(head(each).start) for _, each in new} if predicted else set()
+        )
         if not sentences and sentence in partners:
             sentences = {partners[sentence]}
-        drawings.append(Arcs(_words(gold, [sentence], old), _words(own, sorted(sentences), new)))
+        drawings.append(
+            Arcs(_words(gold, [sentence], old), _words(predicted, sorted(sentences), new))
+        )
     return drawings
 
 
@@ -69,11 +73,11 @@ def _treebank(document: Document | None) -> Treebank | None:
     return words if isinstance(words, Treebank) and words.size else None
 
 
-def _partners(gold: Treebank | None, own: Treebank | None) -> dict[int, int]:
+def _partners(gold: Treebank | None, predicted: Treebank | None) -> dict[int, int]:
     """From the baseline's sentences to the candidate's."""
-    if gold is None or own is None:
+    if gold is None or predicted is None:
         return {}
-    old, new = gold.text.split("\n")[:-1], own.text.split("\n")[:-1]
+    old, new = gold.text.split("\n")[:-1], predicted.text.split("\n")[:-1]
     pairing = pair_similar(old, new, pair_equal(old, new))
     return {partner: number for number, partner in pairing.items()}
 
@@ -87,8 +91,8 @@ def _words(treebank: Treebank | None, sentences: Sequence[int], wrong: _Wrong) -
         before = len(words)
         for each in treebank.words(sentence):
             numbers[each.start] = len(words) + 1
-            own_head = each.head and each.head + before
-            words.append(Word(each.form, each.upos, own_head, each.relation, [], []))
+            governor = each.head + before if each.head else each.head
+            words.append(Word(each.form, each.upos, governor, each.relation, [], []))
     for layer, annotation in wrong:
         ends = annotation.targets if isinstance(annotation, Link) else (annotation,)
         # An empty node is not drawn, and its edges are only listed.

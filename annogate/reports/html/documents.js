@@ -20,10 +20,10 @@ function marksOf(doc, differences, view) {
   }
   // A link's arguments are drawn whatever the filter, and whether or not both sides have them.
   const agreed = new Set(doc.agreed.map(([, , [caption, spans]]) => `${spans} ${caption}`));
-  const argued = new Set();
+  const usedAsParts = new Set();
   function addPart(mark, side) {
     const key = `${mark.spans} ${mark.caption}`;
-    if (agreed.has(key)) argued.add(key);
+    if (agreed.has(key)) usedAsParts.add(key);
     else add(mark, side);
   }
   const inChains = new Set();
@@ -36,7 +36,7 @@ function marksOf(doc, differences, view) {
   });
   eachMark("link", addPart);
   for (const [layer, label, [caption, spans]] of doc.agreed) {
-    const isWanted = view.showsAgreed(layer, label) || argued.has(`${spans} ${caption}`);
+    const isWanted = view.showsAgreed(layer, label) || usedAsParts.has(`${spans} ${caption}`);
     if (isWanted) add({ caption, spans }, "agreed");
   }
   return [...marks.values()];

@@ -23,7 +23,6 @@ from annogate.model import (
     head,
     kind_of,
 )
-from annogate.reports.html import texts
 from annogate.reports.html.rows import Found, Mark, Row, Rows, agreed_in, caption, found_in
 from annogate.reports.html.texts import Passage, Texts
 from annogate.reports.html.trees import tree_drawings
@@ -97,7 +96,7 @@ def script_json(value: Any) -> bytes:
 
 
 def _group_of(found: Found) -> str:
-    """Lemmas are labels too, and each would be a group of its own."""
+    """By layer, kind and labels. Lemmas are no labels here, or each would be a group."""
     annotations = (found.gold, found.predicted) if layer_named(found.layer).has_labels else ()
     return "\t".join([found.layer, found.kind, *(each.label for each in annotations if each)])
 
@@ -116,9 +115,9 @@ def _add_trees(data: _Data, pair: ScoredPair) -> None:
 
 def _add_text(data: _Data, pair: ScoredPair, text: Texts, rows: Rows, found: list[Found]) -> None:
     about_words = [
-        each
-        for each in zip(found, data.differences, strict=True)
-        if rows.shapes[each[0].layer] == "word"
+        (each, row)
+        for each, row in zip(found, data.differences, strict=True)
+        if rows.shapes[each.layer] == "word"
     ]
     stranded = rows.stranded()
     data.count += len(stranded)
@@ -129,8 +128,8 @@ def _add_text(data: _Data, pair: ScoredPair, text: Texts, rows: Rows, found: lis
 
         data.drawings = arc_drawings(pair, about_words)
     data.passages = text.passages(wanted)
-    data.is_excerpt = max(len(text.old), len(text.new)) > texts.WHOLE_TEXT
-    is_shown = _test_of(data.passages)
+    data.is_excerpt = text.is_long
+    is_shown = _shown_test(data.passages)
     for layer, matching in pair.matchings.items():
         shape = rows.shapes[layer]
         if shape == "link":
@@ -146,9 +145,8 @@ def _add_text(data: _Data, pair: ScoredPair, text: Texts, rows: Rows, found: lis
                 if is_shown(each.spans)
             ]
     if text.differ and pair.candidate:
-        data.agreed += [
-            each for each in _in_edits(pair, pair.candidate, text, found) if is_shown(each[2].spans)
-        ]
+        marks = _in_edits(pair, pair.candidate, text, found)
+        data.agreed += [(layer, label, m) for layer, label, m in marks if is_shown(m.spans)]
 
 
 def _is_in_chains(layer: str, pair: ScoredPair) -> bool:
@@ -175,12 +173,12 @@ def _in_edits(
         for each in entities:
             if text.is_edited(each.start, each.end) and (layer, each) not in differing:
                 spans = [piece for span in each.spans for piece in text.shown_at(span)]
-                own = [span for span in spans if span[0] >= text.shift]
-                yield layer, each.label, Mark(caption(layer, each), own)
+                in_edit = [span for span in spans if span[0] >= text.shift]
+                yield layer, each.label, Mark(caption(layer, each), in_edit)
 
 
-def _test_of(passages: list[Passage]) -> Callable[[Sequence[Span]], bool]:
-    """Tells the spans that touch a passage."""
+def _shown_test(passages: list[Passage]) -> Callable[[Sequence[Span]], bool]:
+    """A test of whether any of some spans touches a passage."""
     stretches = (each for passage in passages for each in (passage.baseline, passage.candidate))
     spans = sorted((each.start, each.end) for each in stretches if each)
     ends = [end for _, end in spans]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from annogate.findings import Finding
 from annogate.reports.html.markup import Markup, bdi, left_out, note, tag
+from annogate.reports.listing import severity_of
 
 PER_RULE = 100
 _OPEN_UP_TO = 10
@@ -13,8 +14,7 @@ _SEVERITIES = ("error", "warning", "old fault")
 def findings_of(findings: Sequence[Finding]) -> Iterator[Markup]:
     groups: dict[tuple[str, str], list[Finding]] = {}
     for each in findings:
-        key = "old fault" if each.excused else each.severity, each.rule
-        groups.setdefault(key, []).append(each)
+        groups.setdefault((severity_of(each), each.rule), []).append(each)
     for severity, rule in sorted(groups, key=lambda key: (_SEVERITIES.index(key[0]), key[1])):
         group = groups[severity, rule]
         is_error = severity == "error"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from importlib.resources import files
 from string import Template
 
-from annogate.layers import INEXACT, MISSED, SPURIOUS, layer_named
-from annogate.outcome import Agreement, Comparison, Outcome, decimal
-from annogate.reports import tables
+from annogate.layers import INEXACT, layer_named
+from annogate.outcome import Agreement, Comparison, Outcome
+from annogate.reports import listing, tables
 from annogate.reports.html.documents import Shown, observe, script_json
 from annogate.reports.html.findings import findings_of
 from annogate.reports.html.markup import Content, Markup, bdi, joined, note, table_of, tag
@@ -33,7 +33,6 @@ _SCRIPTS = (
     "filters.js",
 )
 _VERDICTS = {"PASSED": ("✓", "passed"), "FAILED": ("✗", "failed")}
-_AS_DISAGREEMENTS = {MISSED: "first only", SPURIOUS: "second only"}
 
 
 def render(outcome: Outcome) -> str:
@@ -88,24 +87,18 @@ def _sections(outcome: Outcome) -> Iterator[tuple[str, Markup]]:
 
 
 def _thresholds(outcome: Outcome) -> Markup:
-    several = len({gate.comparison for gate in outcome.gates}) > 1
-    rows = [
-        [
-            tag("span", "ok" if gate.passed else "FAIL", class_=f"badge {style}"),
-            *([gate.comparison] if several else []),
-            gate.summary,
-        ]
-        for gate in sorted(outcome.gates, key=lambda gate: (gate.passed, gate.is_met))
-        for style in ["passed" if gate.passed else "failed"]
-    ]
+    several = listing.has_several_gated(outcome)
+    rows = []
+    for gate in sorted(outcome.gates, key=lambda gate: (gate.passed, gate.is_met)):
+        result, style = ("ok", "passed") if gate.passed else ("FAIL", "failed")
+        badge = tag("span", result, class_=f"badge {style}")
+        rows.append([badge, gate.comparison, gate.summary] if several else [badge, gate.summary])
     header = ["result", "comparison", "threshold"] if several else ["result", "threshold"]
     return table_of(tables.Table(header, rows, text_columns=len(header)))
 
 
 def _agreement(outcome: Outcome, agreement: Agreement) -> Iterator[Content]:
-    yield tag("p", f"mean f1 {decimal(agreement.mean_f1)}", class_="metric")
-    if agreement.alpha is not None:
-        yield tag("p", f"Krippendorff's alpha {decimal(agreement.alpha)}", class_="metric")
+    yield [tag("p", line, class_="metric") for line in tables.agreement_lines(agreement)]
     parts = [tag("div", table_of(each)) for each in tables.agreement_tables(outcome, agreement)]
     yield tag("div", parts, class_="tables")
 
@@ -140,7 +133,7 @@ def _sides(comparison: Comparison, outcome: Outcome) -> tuple[str, str]:
 
 
 def _documents(comparison: Comparison) -> list[Shown]:
-    """None where no layer is scored, as in a clustering, whose labels may differ freely."""
+    """Empty where no layer is scored, as in a clustering, whose labels may differ freely."""
     shown: list[Shown] = comparison.observed.get(observe, [])
     if comparison.mode.follows_edits:
         return [each for each in shown if each.differences or each.edits]
@@ -171,7 +164,7 @@ def _data(comparison: Comparison, outcome: Outcome, room: int) -> str:
 
 def _kinds(comparison: Comparison, layer: str, outcome: Outcome) -> dict[str, str]:
     """What the page calls each kind of difference in a layer."""
-    renamed = _AS_DISAGREEMENTS if outcome.agreement else {}
+    renamed = listing.DISAGREEMENTS if outcome.agreement else {}
     kinds = [*layer_named(layer).kinds, INEXACT]
     return {kind: renamed.get(kind) or comparison.kind_name(kind, layer) for kind in kinds}
 

@@ -103,14 +103,15 @@ def agreed_in(matching: Matching) -> Iterable[Annotation]:
 
 
 class Rows:
-    """Words and places the annotations of one pair."""
+    """Puts the annotations of one pair into words, and finds where they are drawn."""
 
     def __init__(self, pair: ScoredPair, texts: Texts) -> None:
         self._pair, self._texts = pair, texts
         self._documents = pair.baseline or pair.document, pair.document
+        """Indexed by `is_candidate`, as `_row_texts` is."""
         self.shapes = {layer: self._shape(layer) for layer in pair.matchings}
         self._chains = ChainNames(pair.matchings.get(COREFERENCE) or Matching((), (), (), ()))
-        self._chain_words = cache(self._word_chain)
+        self._chain_words = cache(self._describe_chain)
         self._row_texts = list(map(_row_texts, self._documents))
 
     def _shape(self, layer: str) -> Shape:
@@ -122,25 +123,36 @@ class Rows:
             return "word"
         return "link" if any(layer in each.links for each in self._documents) else "span"
 
+    def _written(self, placed: Annotation, is_candidate: bool) -> Annotation:
+        """At the offsets of its own side's text."""
+        return self._pair.originals.get(placed, placed) if is_candidate else placed
+
     def differences(self, found: Sequence[Found]) -> list[Row]:
         rows = []
-        rivals: defaultdict[object, tuple[list[Side], list[Side]]] = defaultdict(lambda: ([], []))
+        # The two sides' links that a reader will compare, so that what differs is stressed.
+        alike: defaultdict[object, tuple[list[Side], list[Side]]] = defaultdict(lambda: ([], []))
         for each in found:
             if self.shapes[each.layer] == "chain":
                 rows.append(self._chain_row(each))
                 continue
-            old = self.side(each.layer, each.gold) if each.gold else None
-            new = self.side(each.layer, each.predicted, is_own=True) if each.predicted else None
+            old = self._side(each.layer, each.gold) if each.gold else None
+            new = (
+                self._side(each.layer, each.predicted, is_candidate=True)
+                if each.predicted
+                else None
+            )
             row = Row(each.layer, each.kind, old, new)
             if self.shapes[each.layer] == "link":
                 link = each.gold or each.predicted
                 assert link
                 # Two events with one trigger are separate rows, and are still read side by side.
-                sides = rivals[id(row) if old and new else (each.layer, link.label, head(link))]
-                sides[0].extend(filter(None, [old]))
-                sides[1].extend(filter(None, [new]))
+                olds, news = alike[id(row) if old and new else (each.layer, link.label, head(link))]
+                if old:
+                    olds.append(old)
+                if new:
+                    news.append(new)
             rows.append(row)
-        for olds, news in rivals.values():
+        for olds, news in alike.values():
             for old, new in zip(olds, news, strict=False):
                 _contrast(old, new)
         for side in (side for row in rows for side in row.sides):
@@ -148,45 +160,46 @@ class Rows:
         return rows
 
     def agreed_link(self, layer: str, link: Annotation) -> Row:
-        side = self.side(layer, link)
+        side = self._side(layer, link)
         _shorten(side)
         return Row(layer, "", side, None)
 
-    def side(self, layer: str, placed: Annotation, *, is_own: bool = False) -> Side:
-        """`placed` is at the baseline's offsets. With `is_own`, it is the candidate's."""
-        document = self._documents[is_own]
-        written = self._pair.originals.get(placed, placed) if is_own else placed
+    def _side(self, layer: str, placed: Annotation, *, is_candidate: bool = False) -> Side:
+        """`placed` is at the baseline's offsets. With `is_candidate`, it is the candidate's."""
+        document = self._documents[is_candidate]
+        written = self._written(placed, is_candidate)
         if self.shapes[layer] == "link":
             words = describe(written, lambda each: quoted(document.quote(each), _LONGEST_QUOTE))
             words = words.removeprefix(written.label)
         else:
             words = layer_named(layer).wording(written, document)
-        if self.shapes[layer] == "class" and (
-            text := self._row_texts[is_own].get(head(written).start)
-        ):
-            words = f"{words}: {text}"
-        return Side(placed.label, words, self.marks(layer, placed, is_own=is_own))
+        if self.shapes[layer] == "class":
+            text = self._row_texts[is_candidate].get(head(written).start)
+            words = f"{words}: {text}" if text else words
+        return Side(placed.label, words, self._marks(layer, placed, is_candidate=is_candidate))
 
-    def marks(self, layer: str, placed: Annotation, *, is_own: bool = False) -> list[Mark]:
+    def _marks(self, layer: str, placed: Annotation, *, is_candidate: bool = False) -> list[Mark]:
         shape = self.shapes[layer]
         if shape == "class":
             return []
         if shape == "word":
             # An empty node has no width, and a word that has no partner only starts nearby.
-            start = max(0, head(placed).start - (head(placed).start == head(placed).end))
-            return [Mark("", [(start, max(head(placed).end, start + 1))])]
-        written = self._pair.originals.get(placed, placed) if is_own else placed
+            word = head(placed)
+            start = max(0, word.start - 1 if word.start == word.end else word.start)
+            return [Mark("", [(start, max(word.end, start + 1))])]
+        written = self._written(placed, is_candidate)
         marks = []
-        for entity in list(dict.fromkeys(_entities(written if self._texts.differ else placed)))[
-            :_MOST_MARKS
-        ]:
+        entities = dict.fromkeys(_entities(written if self._texts.differ else placed))
+        for entity in islice(entities, _MOST_MARKS):
             spans: Sequence[Span] = entity.spans
-            if is_own and self._texts.differ:
-                spans = self._own_spans(entity, placed if isinstance(placed, Entity) else None)
+            if is_candidate and self._texts.differ:
+                spans = self._candidate_spans(
+                    entity, placed if isinstance(placed, Entity) else None
+                )
             marks.append(Mark(caption(layer, entity), spans))
         return marks
 
-    def _own_spans(self, entity: Entity, placed: Entity | None) -> list[Span]:
+    def _candidate_spans(self, entity: Entity, placed: Entity | None) -> list[Span]:
         if entity.start < 0:  # It is nowhere, and has nothing to be carried back to.
             return []
         carried = placed.spans if placed and len(placed.spans) == len(entity.spans) else None
@@ -200,9 +213,9 @@ class Rows:
         """In both texts, where a sentence is drawn from each."""
         for name, mention in self._chains.agreed():
             yield Mark(name, mention.spans)
-            [own] = self.marks(COREFERENCE, mention, is_own=True)
-            if own.spans and own.spans[0][0] >= self._texts.shift:
-                yield Mark(name, own.spans)
+            [mark] = self._marks(COREFERENCE, mention, is_candidate=True)
+            if mark.spans and mark.spans[0][0] >= self._texts.shift:
+                yield Mark(name, mark.spans)
 
     def _chain_row(self, found: Found) -> Row:
         """A chain may be in a row with every other, so each row has only a few of its mentions."""
@@ -210,23 +223,24 @@ class Rows:
         moved = self._chains.moved(gold, predicted)[:_MOST_MARKS]
         sides: list[Side | None] = []
         focus: list[Span] = []
-        for chain, is_own in ((gold, False), (predicted, True)):
+        for chain, is_candidate in ((gold, False), (predicted, True)):
             if chain is None:
                 sides.append(None)
                 continue
-            name, members = self._chains.name(chain, is_own=is_own), self._chains.members(chain)
-            telling = dict.fromkeys([*(each for each in moved if each in members), head(chain)])
+            name = self._chains.name(chain, is_candidate=is_candidate)
+            members = self._chains.members(chain)
+            in_focus = dict.fromkeys([*(each for each in moved if each in members), head(chain)])
             marks = [
-                Mark(name, self.marks(found.layer, mention, is_own=is_own)[0].spans)
-                for mention in telling | dict.fromkeys(islice(members, _OTHER_MENTIONS))
+                Mark(name, self._marks(found.layer, mention, is_candidate=is_candidate)[0].spans)
+                for mention in in_focus | dict.fromkeys(islice(members, _OTHER_MENTIONS))
             ]
-            focus += [span for mark in marks[: len(telling)] for span in mark.spans]
-            sides.append(Side(name, self._chain_words(chain, is_own), marks))
+            focus += [span for mark in marks[: len(in_focus)] for span in mark.spans]
+            sides.append(Side(name, self._chain_words(chain, is_candidate), marks))
         return Row(found.layer, found.kind, sides[0], sides[1], focus)
 
-    def _word_chain(self, chain: Annotation, is_own: bool) -> str:
-        written = self._pair.originals.get(chain, chain) if is_own else chain
-        return layer_named(COREFERENCE).wording(written, self._documents[is_own])
+    def _describe_chain(self, chain: Annotation, is_candidate: bool) -> str:
+        written = self._written(chain, is_candidate)
+        return layer_named(COREFERENCE).wording(written, self._documents[is_candidate])
 
     def stranded(self) -> list[Row]:
         """The spans that an edit of the text has left on other words than they quote."""
@@ -236,7 +250,7 @@ class Rows:
         rows = []
         for index in broken_quotes(written, self._texts.new):
             entity = written.entities[index]
-            mark = Mark(entity.label, self._own_spans(entity, None))
+            mark = Mark(entity.label, self._candidate_spans(entity, None))
             side = Side(entity.label, _cut(written.quote(entity), _LONGEST_WORDS), [mark])
             rows.append(Row(written.layer, STRANDED, None, side))
         return rows

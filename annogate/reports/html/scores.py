@@ -21,7 +21,6 @@ from annogate.reports.html.markup import (
     tag,
 )
 from annogate.scores.analysis import NO_LABEL
-from annogate.wording import counted, listed
 
 MATRIX_LABELS = 30
 _SHADES = 4
@@ -54,31 +53,22 @@ def scores_of(comparison: Comparison, sides: tuple[str, str]) -> Iterator[Conten
         )
     yield table_of(tables.slice_table(comparison), wraps=True)
     yield table_of(tables.label_count_table(comparison))
-    yield map(note, _remarks(comparison))
+    yield map(note, listing.new_and_renamed(comparison, _NAMES_LISTED, "→"))
+    yield map(note, listing.notes(comparison))
+    yield note(f"signature: {listing.signature(comparison)}")
 
 
 def ranking_of(outcome: Outcome) -> Markup:
     table = tables.ranking_table(outcome)
     rows = []
     for each, (name, *figures) in zip(outcome.ranking, table.rows, strict=True):
-        layer = next(iter(each.layers), None)
-        f1 = each.layers[layer].micro.f1 if layer else None
-        bar = "" if f1 is None else _bar(f1, each.intervals.get((layer or "", None)))
+        bar = ""
+        if layer := next(iter(each.layers), None):
+            bar = _bar(each.layers[layer].micro.f1, each.intervals.get((layer, None)))
         if each.skipped:
             figures[0] = tag("span", f"skipped, as {each.skipped}", class_="reason")
         rows.append([name, bar, *figures])
     return table_of(tables.Table([table.header[0], "f1", *table.header[1:]], rows, 2), wraps=True)
-
-
-def _remarks(comparison: Comparison) -> Iterator[str]:
-    if new := comparison.new_documents:
-        yield f"{counted(len(new), 'new document')}, not scored: {listed(new, _NAMES_LISTED)}"
-    if renamed := [f"{old} → {new}" for old, new in comparison.renamed]:
-        yield f"{counted(len(renamed), 'document')} renamed: {listed(renamed, _NAMES_LISTED)}"
-    yield from listing.left_out_layers(comparison)
-    yield from comparison.notes
-    reading = [f"{key}={choice}" for key, choice in comparison.reading.items()]
-    yield "signature: " + " ".join(dict.fromkeys([*comparison.signature.split(" "), *reading]))
 
 
 def _label_table(comparison: Comparison, layer: str, table: tables.Table) -> Markup:
@@ -88,17 +78,15 @@ def _label_table(comparison: Comparison, layer: str, table: tables.Table) -> Mar
     def arranged(row: list[str], name: str, bar: str, interval: str) -> list[str]:
         return [name, bar, row[f1_at], interval, *row[1:f1_at], *row[f1_at + 1 :]]
 
-    def drawn(row: list[str], name: str, label: str | None, f1: SupportsFloat) -> list[str]:
+    def drawn(row: list[str], name: str, label: str | None) -> list[str]:
+        score = scores.micro if label is None else scores.labels[label]
         interval = comparison.intervals.get((layer, label))
-        words = "{:.2f}–{:.2f}".format(*interval) if interval else ""
-        return arranged(row, name, _bar(f1, interval), words)
+        bounds = "{:.2f}–{:.2f}".format(*interval) if interval else ""
+        return arranged(row, name, _bar(score.f1, interval), bounds)
 
     labels, (micro, *means) = table.rows[: -table.totals], table.rows[-table.totals :]
-    rows = [
-        drawn(row, _filter(bdi(row[0]), layer, data_label=row[0]), row[0], scores.labels[row[0]].f1)
-        for row in labels
-    ]
-    rows.append(drawn(micro, micro[0], None, scores.micro.f1))
+    rows = [drawn(row, _filter(bdi(row[0]), layer, data_label=row[0]), row[0]) for row in labels]
+    rows.append(drawn(micro, micro[0], None))
     rows += [arranged(row, row[0], _bar(getattr(scores, row[0]).f1, None), "") for row in means]
     header = arranged(table.header, "label", "f1, from 0 to 1", "95% interval")
     return table_of(structs.replace(table, header=header, rows=rows, text_columns=2), wraps=True)
@@ -127,9 +115,9 @@ def _analysis(comparison: Comparison, layer: str, sides: tuple[str, str]) -> Con
     if not found:
         return None
     confusion = comparison.analysis[layer].confusion
-    kinds, *others = found
-    # The page has room for a larger matrix than the second table.
-    more = [tag("div", table_of(each)) for each in (kinds, *(others[1:] if confusion else others))]
+    if confusion:
+        del found[1]  # The page has room for a larger matrix than this one.
+    more = [tag("div", table_of(each)) for each in found]
     folded = tag("details", tag("summary", "Error analysis"), tag("div", more, class_="tables"))
     if not confusion:
         return folded

@@ -55,13 +55,11 @@ def regressions_of(outcome: Outcome) -> Iterator[Content]:
 
 
 def _row(comparison: Comparison, difference: Difference) -> list[str]:
-    mention = difference.mention
     sides = [
         tag("span", tag("b", bdi(each.label)), " ", bdi(listing.in_context(each))) if each else "–"
         for each in (difference.gold, difference.predicted)
     ]
-    place = f"{mention.path}:{mention.line}" if mention.line else mention.path
-    return [place, comparison.kind_name(difference.kind, difference.layer), *sides]
+    return [listing.location(difference.mention), listing.kind_of(comparison, difference), *sides]
 
 
 def files_of(outcome: Outcome) -> Iterator[Content]:

@@ -84,13 +84,17 @@ class Texts:
         if not (baseline and candidate) or baseline.text is None or candidate.text is None:
             return cls(old or new, old or new)
         # A token file's text is built by its reader, and differs from a written one throughout.
-        return cls(
-            old, new if baseline.segmented == candidate.segmented else old, baseline.segmented
-        )
+        if baseline.segmented != candidate.segmented:
+            new = old
+        return cls(old, new, baseline.segmented)
 
     @property
     def edit_count(self) -> int:
         return len(self._edits)
+
+    @property
+    def is_long(self) -> bool:
+        return max(len(self.old), len(self.new)) > WHOLE_TEXT
 
     def shown_at(self, span: Span, carried: Span | None = None) -> list[Span]:
         """Where a span of the candidate's is drawn. `carried` is its place in the baseline."""
@@ -108,8 +112,8 @@ class Texts:
         for number in numbers:
             first, last = self._new.spans[number]
             partner = self._equal.get(number)
-            by = self.shift if partner is None else self._old.starts[partner] - first
-            piece = max(start, first) + by, min(end, last) + by
+            move = self.shift if partner is None else self._old.starts[partner] - first
+            piece = max(start, first) + move, min(end, last) + move
             if pieces and pieces[-1][1] == piece[0]:
                 piece = pieces.pop()[0], piece[1]
             pieces.append(piece)
@@ -124,8 +128,9 @@ class Texts:
         """In order. They hold the `wanted` spans, and as many edits as there is room for."""
         spans = sorted(span for span in wanted if 0 <= span[0] < span[1])
         old_lines, new_lines = _Lines(self.old), _Lines(self.new, self.shift)
+        # An added sentence goes before any of the baseline's text that starts at the same place.
         placed = [
-            ((start, 1), Passage(old_lines.stretch(start, end)))
+            ((start, True), Passage(old_lines.stretch(start, end)))
             for start, end in self._unedited(self._windows(spans))
         ]
         for anchor, old, new in self._kept_edits(spans):
@@ -138,7 +143,7 @@ class Texts:
             ]
             if sides[0] and sides[1]:
                 _mark_edited_words(sides[0], sides[1])
-            placed.append(((anchor, int(old is not None)), Passage(sides[0], sides[1], True)))
+            placed.append(((anchor, old is not None), Passage(sides[0], sides[1], True)))
         return [passage for _, passage in sorted(placed, key=lambda each: each[0])]
 
     def _paired_edits(self) -> Iterator[tuple[int, int | None, int | None]]:
@@ -168,12 +173,11 @@ class Texts:
         """Those with a difference are always kept."""
         old = {self._old.at(start) for start, _ in spans if start < self.shift}
         new = {self._new.at(start - self.shift) for start, _ in spans if start >= self.shift}
-        kept, room = [], MOST_EDITS
-        for edit in self._edits:
-            room -= 1
-            if room >= 0 or edit[1] in old or edit[2] in new:
-                kept.append(edit)
-        return kept
+        return [
+            (anchor, old_number, new_number)
+            for position, (anchor, old_number, new_number) in enumerate(self._edits)
+            if position < MOST_EDITS or old_number in old or new_number in new
+        ]
 
     def _windows(self, spans: list[Span]) -> list[Span]:
         text = self.old

@@ -21,7 +21,7 @@ class Trees(Struct, tag="trees", gc=False):
 
 
 def tree_drawings(pair: ScoredPair, rows: list[Row]) -> tuple[list[Passage], list[Trees]]:
-    """The sentences whose trees differ. One that no row speaks of is given a row."""
+    """The sentences whose trees differ. One that has no row yet is given one."""
     text = (pair.baseline or pair.document).text or ""
     spans = line_spans(text)
     starts = [start for start, _ in spans]
@@ -51,17 +51,18 @@ def _partners(pair: ScoredPair, starts: list[int]) -> dict[int, Tree]:
     if baseline is None or candidate is None:
         return dict(enumerate(candidate.trees)) if candidate else {}
     old, new = ((each.text or "").split("\n")[: len(each.trees)] for each in (baseline, candidate))
-    own_starts = [start for start, _ in line_spans(candidate.text or "")]
+    new_starts = [start for start, _ in line_spans(candidate.text or "")]
     # Brackets that were carried show the matching's own choice. The other trees have not moved,
     # or have no brackets.
     pairing = {
-        bisect_right(own_starts, head(own).start) - 1: bisect_right(starts, head(moved).start) - 1
-        for moved, own in pair.originals.items()
+        bisect_right(new_starts, head(written).start) - 1: bisect_right(starts, head(moved).start)
+        - 1
+        for moved, written in pair.originals.items()
         if head(moved).start >= 0
     }
     taken = set(pairing.values())
     waiting = {place: n for n, place in enumerate(zip(starts, old, strict=True)) if n not in taken}
-    for number, place in enumerate(zip(own_starts, new, strict=True)):
+    for number, place in enumerate(zip(new_starts, new, strict=True)):
         if place in waiting:
             pairing.setdefault(number, waiting[place])
     pairing = pair_similar(old, new, pair_equal(old, new, pairing))
