@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from annogate.errors import CannotJudge
-from annogate.wording import visible
+from annogate.log_lines import log_line
 
 PASSED, FAILED, COULD_NOT_JUDGE, INTERRUPTED = 0, 1, 2, 130
 
@@ -18,6 +18,8 @@ def main() -> None:
     gc.set_threshold(3_000_000, 50, 100)
     # NumPy would start a thread for each core, which costs more than any matrix here repays.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stderr is None:  # It was closed, as by `2>&-`.
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -40,10 +42,9 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         return _complain("out of memory. Split the largest file, or run with --jobs 1.")
     except OSError as error:
-        if isinstance(error, BrokenPipeError) and not {"-h", "--help"}.isdisjoint(arguments):
-            _discard_output()
-            return PASSED
         _discard_output()
+        if isinstance(error, BrokenPipeError) and ("-h" in arguments or "--help" in arguments):
+            return PASSED  # As in `annogate --help | head`.
         return _complain(f"{error}.")
     except Exception as error:
         if os.environ.get("ANNOGATE_DEBUG"):
@@ -93,8 +94,5 @@ def _as_file_name(argument: str) -> str:
 
 def _complain(message: str) -> int:
     with suppress(OSError):
-        print(
-            f"annogate: could not judge: {visible(message)}".replace("##[", "##\\["),
-            file=sys.stderr,
-        )
+        print(log_line(f"annogate: could not judge: {message}"), file=sys.stderr)
     return COULD_NOT_JUDGE

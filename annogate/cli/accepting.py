@@ -5,7 +5,8 @@ from typing import Any
 from annogate.cli import FAILED, PASSED
 from annogate.cli.running import Invocation
 from annogate.commands import accept
-from annogate.wording import listed, visible
+from annogate.log_lines import log_line
+from annogate.wording import listed
 
 
 def accept_change(paths: list[str], flags: dict[str, Any]) -> int:
@@ -29,5 +30,5 @@ def accept_change(paths: list[str], flags: dict[str, Any]) -> int:
         lines.append(
             f"What is left cannot be accepted, and `annogate check` lists it. {done.after.verdict}"
         )
-    print("\n".join(map(visible, lines)).replace("##[", "##\\["))
+    print("\n".join(map(log_line, lines)))
     return PASSED if done.after else FAILED

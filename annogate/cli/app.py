@@ -11,6 +11,7 @@ from annogate import __version__
 from annogate.cli.flags import Command, Group, keys_needed, with_flags
 from annogate.cli.merging import agree_and_merge, convert, merge
 from annogate.commands import COMMANDS, stats_settings
+from annogate.errors import CannotJudge
 from annogate.reports import REPORTS
 from annogate.settings.options import READING_KEYS
 
@@ -33,12 +34,10 @@ def lint(
     context: typer.Context,
     fix: Annotated[bool, typer.Option("--fix", help="Mend what can be mended safely.")] = False,
     diff: Annotated[
-        bool,
-        typer.Option("--diff", help="Show what --fix would do, and write nothing."),
+        bool, typer.Option("--diff", help="Show what --fix would do, and write nothing.")
     ] = False,
     unsafe_fixes: Annotated[
-        bool,
-        typer.Option("--unsafe-fixes", help="Also make fixes that could change meaning."),
+        bool, typer.Option("--unsafe-fixes", help="Also make fixes that could change meaning.")
     ] = False,
     **flags: Any,
 ) -> None:
@@ -152,9 +151,10 @@ def compat() -> None:
     annogate compat pubannotation-eval -r reference study/*.json
     annogate compat trees --data test
     """
-    from annogate.compat.drop_ins import run_drop_in
+    from annogate.compat.drop_ins import TOOLS
 
-    run_drop_in("", [])
+    # With a tool named, the command line never reaches typer.
+    raise CannotJudge(f"no tool is named. Use one of: {', '.join(TOOLS)}.")
 
 
 def _run(command: str, paths: list[str], flags: dict[str, Any]) -> None:
@@ -167,12 +167,12 @@ def _flags_of(command: str) -> list[str]:
     return [key for key in COMMANDS[command].settings if key != "paths"]
 
 
-_OF_FINDINGS = ("json", "junit", "markdown", "sarif", "gitlab", "github", "html")
+_REPORTS_OF_LINT = tuple(name for name in REPORTS if name != "csv")
 
 # Each with the settings and the reports that it has flags for.
 _COMMANDS: dict[Callable[..., None], tuple[list[str], tuple[str, ...]] | None] = {
     check: (_flags_of("check"), (*REPORTS,)),
-    lint: (_flags_of("lint"), _OF_FINDINGS),
+    lint: (_flags_of("lint"), _REPORTS_OF_LINT),
     score: (_flags_of("score"), (*REPORTS,)),
     diff: ([key for key in _flags_of("diff") if key != "base-ref"], ("json", "markdown", "html")),
     accept: (_flags_of("check"), ()),
@@ -209,10 +209,7 @@ def _annogate(
     version: Annotated[
         bool,
         typer.Option(
-            "--version",
-            help="Print the version.",
-            callback=_print_version,
-            is_eager=True,
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
         ),
     ] = False,
 ) -> None:
@@ -239,9 +236,11 @@ def build_app(arguments: list[str]) -> typer.Typer:
             continue
         function = command
         if flags:
+            settings, reports = flags
             # Shell completion starts the program with no arguments, and needs every flag.
-            keys = keys_needed(arguments, *flags) if is_command or not arguments else []
-            function = with_flags(command, keys, flags[1])
+            has_flags = is_command or not arguments
+            keys = keys_needed(arguments, settings, reports) if has_flags else []
+            function = with_flags(command, keys, reports)
         app.command(
             command.__name__,
             cls=Command,

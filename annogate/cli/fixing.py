@@ -4,6 +4,7 @@ from annogate.cli.running import Invocation
 from annogate.errors import CannotJudge
 from annogate.fixes.diff import unified_diff
 from annogate.fixes.run import Fixes, fix_corpora
+from annogate.log_lines import log_line
 from annogate.wording import counted, listed, quoted
 
 
@@ -15,7 +16,7 @@ def fix_files(invocation: Invocation, *, preview: bool, unsafe: bool) -> None:
         # As bytes, since a text stream may change the line ends.
         stream.buffer.write("".join(unified_diff(path, before, after)).encode())
     if fixes.paths or fixes.left or not fixes.failures:
-        print(_summary(fixes, preview).replace("##[", "##\\["), file=stream, flush=True)
+        print(log_line(_summary(fixes, preview)), file=stream, flush=True)
     if fixes.failures:
         others = len(fixes.failures) - 1
         more = f" {counted(others, 'other file')} could not be fixed either." if others else ""

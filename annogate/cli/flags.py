@@ -16,7 +16,7 @@ from annogate.settings.options import DEFAULTS, shown
 _RUNNING: dict[str, tuple[Any, str, str]] = {
     "verbose": (bool, "List everything, and analyse the errors.", ""),
     "config": (str | None, "The settings file.", "FILE"),
-    "jobs": (str | None, "Processes to use. Unset, as many as pay.", "N"),
+    "jobs": (str | None, "Processes to use. Unset, every core for a large input.", "N"),
     "no-cache": (bool, "Neither read nor write the cache.", ""),
 }
 _OF_ONE_COMMAND = {
@@ -55,19 +55,20 @@ def with_flags(
     parameters = [each for each in own if each.kind is not inspect.Parameter.VAR_KEYWORD]
     for key in keys:
         if key in _RUNNING:
-            spelling = "-v/--verbose" if key == "verbose" else f"--{key}"
-            parameters.append(_flag(key.replace("-", "_"), spelling, *_RUNNING[key], "Running"))
+            spellings = ["-v", "--verbose"] if key == "verbose" else [f"--{key}"]
+            parameters.append(_flag(key.replace("-", "_"), spellings, *_RUNNING[key], "Running"))
         elif key in _OF_ONE_COMMAND:
-            parameters.append(_flag(key, f"--{key}", *_OF_ONE_COMMAND[key], "Options"))
+            parameters.append(_flag(key, [f"--{key}"], *_OF_ONE_COMMAND[key], "Options"))
         elif key in reports:
             text = REPORTS[key].help
             parameters.append(
-                _flag(f"report_{key}", f"--{key}", str | None, text, "FILE", "Reports")
+                _flag(f"report_{key}", [f"--{key}"], str | None, text, "FILE", "Reports")
             )
         else:
             parameters.append(_setting_flag(key, OPTIONS[key]))
 
     def run(**values: Any) -> None:
+        # A list may be given by repeating its flag, or with commas.
         for key in keys:
             name = key.replace("-", "_")
             if key in OPTIONS and OPTIONS[key].kind.has_commas and values[name]:
@@ -97,19 +98,19 @@ def _setting_flag(key: str, option: Option) -> inspect.Parameter:
     kind, name = option.kind, key.replace("-", "_")
     text = option.help
     if kind is SWITCH:
-        return _flag(name, f"--{key}/--no-{key}", bool | None, text, "", option.group)
+        return _flag(name, [f"--{key}/--no-{key}"], bool | None, text, "", option.group)
     if kind.choices:
         text += f" One of: {', '.join(kind.choices)}."
     if DEFAULTS.value(key):
         text += f" Default: {shown(DEFAULTS.value(key))}."
     annotation = list[str] | None if kind.repeats else str | None
     metavar = "NAME" if "|" in kind.metavar else kind.metavar
-    return _flag(name, f"--{key}", annotation, text, metavar, option.group, kind.choices)
+    return _flag(name, [f"--{key}"], annotation, text, metavar, option.group, kind.choices)
 
 
 def _flag(
     name: str,
-    spelling: str,
+    spellings: list[str],
     annotation: Any,
     text: str,
     metavar: str,
@@ -121,7 +122,7 @@ def _flag(
 
     option = typer.Option(
         False if annotation is bool else None,
-        *(spelling.split("/") if annotation is bool else [spelling]),
+        *spellings,
         help=text,
         metavar=metavar,
         rich_help_panel=panel,

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from annogate.catalog import rules_by_heading
+from annogate.catalog import find_rule, rules_by_heading
 from annogate.errors import CannotJudge
 from annogate.findings import RULES, Rule
 from annogate.wording import quoted, suggestion
@@ -34,7 +34,8 @@ def page_of(rule: Rule) -> Page:
 def rule_list() -> str:
     lines = []
     for heading, rules in rules_by_heading().items():
-        lines += ["", heading] * bool(rules)
+        if rules:
+            lines += ["", heading]
         lines += [f"  {r.name:<24}{r.level:<9}{page_of(r).paragraphs[0]}" for r in rules]
     return "\n".join([*lines[1:], "", "`annogate rule NAME` explains one."]) + "\n"
 
@@ -42,10 +43,9 @@ def rule_list() -> str:
 def rule_page(name: str) -> str:
     import textwrap
 
-    rules_by_heading()
-    if name not in RULES:
+    if (rule := find_rule(name)) is None:
         raise CannotJudge(f"there is no rule {quoted(name)}. {suggestion(name, RULES)}")
-    page = page_of(RULES[name])
+    page = page_of(rule)
     parts = [f"{name} ({page.level})", *(textwrap.fill(each, 88) for each in page.paragraphs)]
     parts += [f"Bad:\n{page.bad}", f"Good:\n{page.good}"]
     parts.append(f'To change its level, set rules.{name} to "error", "warning" or "off".')

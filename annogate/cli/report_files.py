@@ -48,7 +48,10 @@ def clear_reports(
             continue
         is_input = any(_is_same(path, each) for each in (*inputs, *_configured_inputs(config)))
         if is_report(_head(path)):
-            (kept.add if is_input else stale.append)(path)
+            if is_input:
+                kept.add(path)
+            else:
+                stale.append(path)
         elif is_input or _may_be_data(relative(path)):
             raise CannotJudge(
                 f"--{name} {path} would overwrite an input, or a file that may be one. The flag "
@@ -63,8 +66,10 @@ def clear_reports(
 
 
 def clear_reports_named(arguments: Sequence[str]) -> None:
-    """As far as can be told from a command line that could not be parsed."""
-    words = [part for each in arguments for part in each.split("=", each.startswith("--"))]
+    """Remove the old reports that a command line names, though it could not be parsed."""
+    words: list[str] = []
+    for each in arguments:
+        words += each.split("=", 1) if each.startswith("--") else [each]
     after = dict(pairwise(words))
     for flag, path in after.items():
         if flag.startswith("--") and flag[2:] in REPORTS:

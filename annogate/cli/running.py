@@ -1,4 +1,4 @@
-"""One command from its flags to its output: run the pipeline, print, and write the reports."""
+"""One command from its flags to its output: run it, print, and write the reports."""
 
 import os
 import sys
@@ -26,7 +26,8 @@ class Invocation:
         self.paths = list(paths)
         self.config: str | None = flags.pop("config", None)
         self._verbose: bool = flags.pop("verbose", False)
-        jobs, self._cache = flags.pop("jobs", None), not flags.pop("no_cache", False)
+        self._cache = not flags.pop("no_cache", False)
+        jobs = flags.pop("jobs", None)
         asked = {name: flags.pop(f"report_{name}", None) for name in REPORTS}
         self.reports: dict[str, str] = {name: path for name, path in asked.items() if path}
         self.settings = {name: value for name, value in flags.items() if value not in ((), [])}
@@ -36,7 +37,7 @@ class Invocation:
             self._also_inputs = clear_reports(
                 self.reports, [*filter(None, self.paths), *given], self.config
             )
-        self._jobs = _jobs(jobs)
+        self._jobs = _jobs(jobs)  # Last, so that a bad value leaves no old report behind.
 
     @property
     def stream(self) -> TextIO:
@@ -44,7 +45,13 @@ class Invocation:
         return sys.stderr if STANDARD_OUTPUT in self.reports.values() else sys.stdout
 
     def _machinery(self, progress: Progress, warnings_shown: int | None = None) -> Machinery:
-        return Machinery(self._jobs, True, self._cache, progress.advance, warnings_shown)
+        return Machinery(
+            self._jobs,
+            may_spawn=True,
+            cache=self._cache,
+            progress=progress.advance,
+            warnings_shown=warnings_shown,
+        )
 
     @contextmanager
     def project(self, *, writes: bool = False) -> Iterator[tuple[Project, list[str]]]:
@@ -71,17 +78,11 @@ class Invocation:
 
     def run(self, command: str, finish: Callable[[Outcome], None] | None = None) -> int:
         """`finish` may add to the outcome before it is reported."""
+        warnings_shown = None if self._verbose or self.reports else WARNINGS_SHOWN
+        detail = self._detail(command)
         with Progress(sys.stderr) as progress:
-            outcome = api.run(
-                command,
-                self.paths,
-                self.settings,
-                self._detail(command),
-                self._machinery(
-                    progress, None if self._verbose or self.reports else WARNINGS_SHOWN
-                ),
-                self.config,
-            )
+            machinery = self._machinery(progress, warnings_shown)
+            outcome = api.run(command, self.paths, self.settings, detail, machinery, self.config)
             if finish:
                 finish(outcome)
             rendered = {path: REPORTS[name].render(outcome) for name, path in self.reports.items()}
@@ -95,10 +96,10 @@ class Invocation:
     def _detail(self, command: str) -> Detail:
         reports = [REPORTS[name] for name in self.reports]
         lists_all = self._verbose or command == "diff"
+        shows_analysis = any(each.analysis for each in reports)
         return Detail(
-            analysis=lists_all or any(each.analysis for each in reports),
-            differences=lists_all
-            or (command == "agree" and any(each.analysis for each in reports)),
+            analysis=lists_all or shows_analysis,
+            differences=lists_all or (command == "agree" and shows_analysis),
             intervals=any(each.intervals for each in reports),
             observers=tuple(observer for each in reports for observer in each.observers()),
         )

@@ -257,3 +257,33 @@ def test_score_needs_a_baseline():
     done = annogate("score")
     assert done.returncode == 2
     assert "Missing argument 'BASELINE'" in done.stderr
+
+
+def test_a_closed_standard_error_changes_no_verdict():
+    done = subprocess.run(
+        [*COMMAND, *CHECK], stdout=subprocess.PIPE, text=True, preexec_fn=lambda: os.close(2)
+    )
+    assert (done.returncode, "PASSED" in done.stdout) == (0, True)
+
+
+def test_a_closed_standard_output_is_named():
+    done = subprocess.run(
+        [*COMMAND, *CHECK], stderr=subprocess.PIPE, text=True, preexec_fn=lambda: os.close(1)
+    )
+    assert (done.returncode, "standard output is closed" in done.stderr) == (2, True)
+
+
+def test_help_may_be_cut_short():
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, "--help"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_accept_prints_no_command_to_a_runner(here):
+    files = {"::c/d.txt": TEXT, "::c/d.ann": ANA + BO + OSLO}
+    settings = 'paths = ["::c"]\nmin-f1 = 0.9\n'
+    branch(here, files | {"annogate.toml": settings}, {"::c/d.ann": ""})
+    shown = annogate("accept").stdout
+    assert "  \\::c/d.ann" in shown

@@ -65,11 +65,13 @@ def _arguments(reports: dict[str, Path]) -> list[str]:
     places = {**reports, "github": "-"}
     for flag in (each.partition("=")[0] for each in more):
         name = flag.removeprefix("--")
-        if name != flag and name in places:
+        if name == flag:
+            continue
+        if name in places:
             raise CannotJudge(
                 f"the Action sets {flag} itself. Take it out of args: see its outputs."
             )
-        if name != flag and name in FLAG_INPUTS:
+        if name in FLAG_INPUTS:
             raise CannotJudge(f"args has {flag}. Give it as the input {name}.")
     flags = [f"--{name}={given(name)}" for name in FLAG_INPUTS if given(name)]
     flags += [f"--{name}={place}" for name, place in places.items()]

@@ -18,7 +18,7 @@ _TIMEOUT_SECONDS = 30
 _REFUSED = (401, 403, 404)
 _PAUSES_SECONDS = (1, 4, 15)
 _LONGEST_PAUSE_SECONDS = 60
-_LONGEST_KEY = 400  # With the summary's 65,000 characters, still within GitHub's 65,536.
+_LONGEST_KEY = 400  # With the summary's 64,000 bytes, still within GitHub's 65,536.
 
 
 class _NoRedirects(HTTPRedirectHandler):

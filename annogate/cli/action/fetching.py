@@ -15,7 +15,6 @@ from annogate.sources.revision import Revision
 
 _FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _SHORT_ID = re.compile(r"[0-9a-f]{4,}")
-_ALONE = ("--no-tags", "--no-recurse-submodules")
 _LFS_PATHS_AT_ONCE = 100
 
 
@@ -57,9 +56,8 @@ def _fetch_behind_head(repository: Repository, revision: str) -> None:
     """A base that turns out to be HEAD gives way to the event's, or to the first parent."""
     head = repository.commit("HEAD")
     if head and repository.commit(revision.partition("...")[0]) == head:
-        for each in filter(
-            None, [event_base(repository, os.environ), *repository.parents(head)[:1]]
-        ):
+        others = [event_base(repository, os.environ), *repository.parents(head)[:1]]
+        for each in filter(None, others):
             _fetch(repository, each)
 
 
@@ -73,7 +71,7 @@ def _fetch(repository: Repository, revision: str) -> None:
     if commit and ("..." not in revision or repository.look_up("merge-base", "HEAD", commit)):
         return
     wanted = (None if may_be_old else repository.commit(tip)) or _refspec(repository, tip)
-    options = list(_ALONE)
+    options = ["--no-tags", "--no-recurse-submodules"]
     if is_shallow:
         # A merge base takes the whole history: in a part of it, git may find an older one.
         options.append("--depth=1" if tip == revision and "*" not in wanted else "--unshallow")
