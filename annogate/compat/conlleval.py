@@ -41,6 +41,7 @@ class _Counts(Struct):
     tokens: int
     correct_tokens: int
     percentages: Callable[[int, int, int], _Figures]
+    """`_as_perl` or `_as_port`."""
 
     def figures(self, label: str | None = None) -> _Figures:
         """In percent, for one type or for all."""

@@ -19,6 +19,7 @@ from annogate.machinery import Machinery
 from annogate.matching.criteria import Credit, Criteria
 from annogate.mode import OUTPUT
 from annogate.model import ENTITIES, RELATIONS
+from annogate.outcome import Observer
 from annogate.paths import child, folder_of, relative, split_suffix
 from annogate.settings import Settings
 from annogate.sources.worktree import WorkTree
@@ -43,6 +44,9 @@ def main(argv: list[str]) -> int:
     source = WorkTree(None, named={p if os.path.islink(p) else folder_of(p) for p in paths})
     blocks = options.denotation_type_match, options.relation_type_match
     has_blocks = blocks != (None, None)
+    observers: list[Observer] = [pubannotation_pairs.count]
+    if options.verbose:
+        observers.append(pubannotation_pairs.entries)
     plan = Plan(
         settings=Settings(
             span_match="soft",
@@ -53,7 +57,7 @@ def main(argv: list[str]) -> int:
         mode=OUTPUT,
         source=source,
         baseline_source=source,
-        observers=(pubannotation_pairs.count, pubannotation_pairs.entries)[: 1 + options.verbose],
+        observers=tuple(observers),
         criteria=_criteria(*blocks) if has_blocks else _AsWritten,
     )
     # The blocks' criteria are made at run time, and cannot be sent to a spawned process.
@@ -125,6 +129,7 @@ def _criteria(denotation_block: str | None, relation_block: str | None) -> type[
 
 def _evaluation(documents: Iterable[pubannotation_pairs.Counts]) -> dict[str, Any]:
     groups: dict[str, dict[str, Counter[str]]] = {}
+    # The original prints the denotations even if there are none.
     for counts in [{"denotations": ({}, {}, {}, {})}, *documents]:
         for group, parts in counts.items():
             totals = groups.setdefault(group, {name: Counter() for name in _COUNTS})

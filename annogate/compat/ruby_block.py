@@ -46,6 +46,7 @@ class _Parser:
         self._flag = flag
         tokens = [found["token"] for found in _TOKEN.finditer(block) if found["token"]]
         self._ahead = ["", *reversed(tokens)]
+        """A stack, with the next token last. The empty one stands for the end."""
         self._depth = 0
 
     def refusal(self, cause: str) -> CannotJudge:
@@ -85,7 +86,8 @@ class _Parser:
         left = self._operand()
         if self._ahead[-1] not in ("==", "!="):
             return left
-        equal, right = self._ahead.pop() == "==", self._of_kind(self._operand(), left.kind)
+        equal = self._ahead.pop() == "=="
+        right = self._of_kind(self._operand(), left.kind)
         return _Term("a condition", lambda *two: (left.value(*two) == right.value(*two)) == equal)
 
     def _operand(self) -> _Term:

@@ -26,13 +26,15 @@ def main(argv: list[str]) -> int:
     conf = relative(flags.conf) if os.path.isfile(flags.conf) else None
     settings = _settings(flags, conf)
     of_entities = flags.layer == ENTITIES
-    details: Observer = (
-        partial(entities.details, flags.span_match) if of_entities else relations.details
-    )
+    details: Observer = relations.details
+    if of_entities:
+        details = partial(entities.details, flags.span_match)
     counts = partial(relations.counts, Settings(**check_overrides(settings)))
-    observers = (details,) * flags.verbose + (counts,) * (not of_entities)
+    observers = [details] if flags.verbose else []
+    if not of_entities:
+        observers.append(counts)
     run = Run(flags.verbose)
-    outcome = run.score(flags.gold, flags.evaluated, observers=observers, **settings)
+    outcome = run.score(flags.gold, flags.evaluated, observers=tuple(observers), **settings)
     comparison = outcome.comparisons[0]
 
     lines = _heading(flags, conf)

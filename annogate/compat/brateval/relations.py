@@ -15,7 +15,8 @@ from annogate.settings import Settings
 from annogate.wording import visible
 
 Rows = tuple[list[str], ...]
-"""The row of each relation: all the gold ones, then those of `fn`, `fp`, `fnm` and `fpm`."""
+"""The name of each relation's row, in five lists: the gold, the missed (`fn`), the spurious (`fp`),
+and those of the last two with an argument that the other side lacks (`fnm`, `fpm`)."""
 
 
 def counts(settings: Settings, pair: ScoredPair) -> Rows:
@@ -47,8 +48,10 @@ def details(pair: ScoredPair) -> list[str]:
 def summary(parts: Sequence[Rows]) -> Iterator[str]:
     columns = [Counter(chain.from_iterable(part[at] for part in parts)) for at in range(5)]
     rows = {row: [each[row] for each in columns] for row in sorted(set().union(*columns))}
-    for row, (gold, fn, fp, fnm, fpm) in [*rows.items(), ("all", [c.total() for c in columns])]:
-        precision, recall, f1 = figures(tp := gold - fn, fp, fn)
+    totals = [each.total() for each in columns]
+    for row, (gold, fn, fp, fnm, fpm) in [*rows.items(), ("all", totals)]:
+        tp = gold - fn
+        precision, recall, f1 = figures(tp, fp, fn)
         yield (
             f"{visible(row)}|tp:{tp}|fp:{fp}|fn:{fn}|precision:{precision}"
             f"|recall:{recall}|f1:{f1}|fpm:{fpm}|fnm:{fnm}"
@@ -101,13 +104,14 @@ def _lacking_an_argument(
     gold, predicted = pair.baseline, pair.candidate
     if not (relations and gold and predicted):
         return relations
-    own = {each for relation in relations for each in relation.targets}
+    arguments = {each for relation in relations for each in relation.targets}
+    # Everything is compared at the gold's offsets.
     carried = {written: head(moved) for moved, written in pair.originals.items()}
     others = set((predicted if is_gold else gold).entities)
     if is_gold and carried:
         others = {carried.get(each, each) for each in others}
     moves = {} if is_gold else carried
-    suspects = own if moves else own - others
+    suspects = arguments if moves else arguments - others
     places = {each: moves.get(each) or head(each) for each in suspects}
     absent = {each for each, entity in places.items() if entity not in others}
     if absent and not Criteria.only_equal_match(settings):

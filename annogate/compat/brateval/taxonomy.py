@@ -27,10 +27,11 @@ def read_taxonomy(path: str) -> list[Taxon]:
         if each.section != ENTITIES:
             continue
         line = lines[each.line - 1]
-        level = 1 + len(line[: len(line) - len(line.lstrip())].replace("\t", "    "))
-        taxon = Taxon(
-            "+" * (level // 4) + " " * (level % 4) + "!" * each.grouping + each.name, set()
-        )
+        indent = line[: len(line) - len(line.lstrip())]
+        level = 1 + len(indent.replace("\t", "    "))
+        name = f"!{each.name}" if each.grouping else each.name
+        # brateval shows each four spaces of indent as a plus.
+        taxon = Taxon("+" * (level // 4) + " " * (level % 4) + name, set())
         above = [*(entry for entry in above if entry[0] < level), (level, taxon)]
         for _, ancestor in above:
             ancestor.labels.add(each.name)
