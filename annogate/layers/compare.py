@@ -5,7 +5,7 @@ from msgspec import structs
 from annogate.errors import CannotJudge
 from annogate.findings import Log
 from annogate.layers import Layer, layer_named
-from annogate.layers.predictions import count_by_confidence
+from annogate.layers.confidence import count_by_confidence
 from annogate.layers.preparing import prepared
 from annogate.layers.sides import Sides
 from annogate.matching.pairs import Matching, ScoredPair, Terms
@@ -20,7 +20,7 @@ def compare(baseline: Document | None, candidate: Document | None, terms: Terms)
             f"{baseline.layer} of {baseline.path}. Give two files of the same kind."
         )
     pair = _scored(prepared(baseline, candidate, terms), terms)
-    if pair.candidate and ENTITIES in pair.matchings and _has_cut_off(terms):
+    if pair.candidate and ENTITIES in pair.matchings and _can_find_best_f1(terms):
         whole = pair
         if terms.settings.min_score is not None:  # The best cut-off may be a lower one.
             settings = structs.replace(terms.settings, min_score=None, layers=(ENTITIES,))
@@ -30,7 +30,7 @@ def compare(baseline: Document | None, candidate: Document | None, terms: Terms)
     return pair
 
 
-def _has_cut_off(terms: Terms) -> bool:
+def _can_find_best_f1(terms: Terms) -> bool:
     """Whether the F1 at each `min-score` follows from the credit of each prediction."""
     return terms.mode.is_model and not terms.settings.partial and terms.frequencies is None
 
@@ -42,15 +42,19 @@ def _scored(pair: ScoredPair, terms: Terms) -> ScoredPair:
     sides, chosen = Sides(pair, terms), terms.settings.layers
     gold_names = baseline.layer_names() if baseline else []
     names = candidate.layer_names() if candidate else []
-    if baseline and candidate and names != gold_names:
-        _require_a_common_layer(baseline, candidate, terms)
-    for name in names if names == gold_names else dict.fromkeys(gold_names + names):
+    all_names = names
+    if names != gold_names:
+        all_names = list(dict.fromkeys(gold_names + names))
+        if baseline and candidate:
+            _require_a_common_layer(baseline, candidate, terms)
+    for name in all_names:
         if chosen and name not in chosen:
             continue
         layer = layer_named(name)
         if baseline is None or candidate is None:
             matching = pair.matchings[name] = _unmatched(layer, sides)
-            if name != (gold_names or names)[0] and _may_be_left_out(layer, pair, terms):
+            # A missing or extra document always counts in its first layer.
+            if name != all_names[0] and _may_be_left_out(layer, pair, terms):
                 pair.one_sided[name] = matching
         elif (name in names and name in gold_names) or not _may_be_left_out(layer, pair, terms):
             matching = pair.matchings[name] = layer.match(sides)

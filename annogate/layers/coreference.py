@@ -50,7 +50,7 @@ class Mentions(Layer):
         return sides.shared(match_mentions).matching
 
     def errors(self, matching: Matching) -> Iterator[Mismatch]:
-        for kind, gold, predicted in span_errors(matching, None):
+        for kind, gold, predicted in span_errors(matching):
             yield WRONG_BOUNDARY if gold and predicted else kind, gold, predicted
 
 
@@ -102,24 +102,15 @@ class Coreference(Layer):
     def count(self, matching: Matching, sides: Sides) -> Mapping[str, Amount]:
         gold, predicted = _sizes(matching.other_gold), _sizes(matching.other_predicted)
         common = _common_mentions(matching.other_gold, matching.other_predicted)
+        transposed = {(column, row): shared for (row, column), shared in common.items()}
         similarity = _best_similarity(gold, predicted, common)
+        recall = _credit(matching.gold, _losses(gold, common, similarity))
+        precision = _credit(matching.predicted, _losses(predicted, transposed, similarity))
         sums = {}
-        for side, credit, chains, others, losses in (
-            ("gold", "found", matching.gold, gold, _losses(gold, common)),
-            (
-                "predicted",
-                "confirmed",
-                matching.predicted,
-                predicted,
-                _losses(predicted, {(b, a): size for (a, b), size in common.items()}),
-            ),
-        ):
-            mentions = sum(_sizes(chains))
-            wholes = mentions - len(chains), mentions, len(chains), mentions
-            losses["ceaf_e"] = len(others) - similarity
-            for metric, whole in zip(_METRICS, wholes, strict=True):
-                sums[f"{metric} {side}"] = whole
-                sums[f"{metric} {credit}"] = whole - losses[metric]
+        for metric in _METRICS:
+            sums[f"{metric} gold"], sums[f"{metric} found"] = recall[metric]
+        for metric in _METRICS:
+            sums[f"{metric} predicted"], sums[f"{metric} confirmed"] = precision[metric]
         return sums
 
     def score(self, sums: Mapping[str, Amount]) -> tuple[Fraction, Fraction, Fraction]:
@@ -148,11 +139,13 @@ class Coreference(Layer):
         rows, columns = Counter(row for row, _ in common), Counter(column for _, column in common)
         for row, column in common:
             is_heir, is_origin = heirs[row] == column, origins[column] == row
-            if not (is_heir and is_origin):
-                kind = JOINED if is_heir else SPLIT if is_origin else REGROUPED
-                yield kind, gold[row], predicted[column]
-            elif rows[row] == 1 == columns[column]:
-                yield WRONG_MENTIONS, gold[row], predicted[column]
+            if is_heir and is_origin:
+                if rows[row] == 1 == columns[column]:
+                    yield WRONG_MENTIONS, gold[row], predicted[column]
+            elif is_heir:
+                yield JOINED, gold[row], predicted[column]
+            else:
+                yield SPLIT if is_origin else REGROUPED, gold[row], predicted[column]
         yield from ((MISSED, each, None) for row, each in enumerate(gold) if row not in heirs)
         yield from ((SPURIOUS, None, each) for n, each in enumerate(predicted) if n not in origins)
 
@@ -169,8 +162,8 @@ class Coreference(Layer):
         return {each: index for index, each in enumerate(mentions)}
 
 
-def _mentions(chain: Annotation) -> Sequence[Annotation]:
-    return cast(Link, chain).targets
+def _mentions(annotation: Annotation) -> Sequence[Annotation]:
+    return cast(Link, annotation).targets
 
 
 def _sizes(chains: Iterable[Annotation]) -> list[int]:
@@ -205,13 +198,29 @@ def _best_similarity(
 
 
 def _sum_of_fractions(numerators: Mapping[int, int]) -> Fraction:
-    """They are given by their denominators. Adding them one by one is several times slower."""
+    """`numerators` is keyed by denominator. Adding Fractions one by one is several times slower."""
     whole = lcm(*numerators)
     return Fraction(sum([part * (whole // below) for below, part in numerators.items()]), whole)
 
 
-def _losses(sizes: list[int], common: Mapping[tuple[int, int], int]) -> dict[str, Amount]:
-    """How far these chains fall short of full credit, in the metrics that go chain by chain."""
+def _credit(
+    chains: Sequence[Annotation], losses: Mapping[str, Amount]
+) -> dict[str, tuple[int, Amount]]:
+    """By metric: the credit that all the chains of one side could earn, and what they do."""
+    mentions = sum(_sizes(chains))
+    full = {
+        "muc": mentions - len(chains),
+        "b_cubed": mentions,
+        "ceaf_e": len(chains),
+        "lea": mentions,
+    }
+    return {metric: (full[metric], full[metric] - losses[metric]) for metric in _METRICS}
+
+
+def _losses(
+    sizes: list[int], common: Mapping[tuple[int, int], int], similarity: Amount
+) -> dict[str, Amount]:
+    """By metric: how far one side's imperfect chains, of these sizes, fall short of full credit."""
     links = 0
     squares: defaultdict[int, int] = defaultdict(int)
     pairs: defaultdict[int, int] = defaultdict(int)
@@ -225,5 +234,6 @@ def _losses(sizes: list[int], common: Mapping[tuple[int, int], int]) -> dict[str
     return {
         "muc": mentions - len(sizes) - links,
         "b_cubed": mentions - _sum_of_fractions(squares),
+        "ceaf_e": len(sizes) - similarity,
         "lea": mentions - _sum_of_fractions(pairs),
     }

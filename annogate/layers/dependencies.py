@@ -36,7 +36,7 @@ WRONG_HEAD: Final = "wrong head"
 WRONG_RELATION: Final = "wrong relation"
 WRONG_BOTH: Final = "wrong head and relation"
 
-_OF_TREES = ("uas", "las", "clas", "mlas", "blex")
+_TREE_FIGURES = ("uas", "las", "clas", "mlas", "blex")
 _CONTENT = frozenset(
     {
         "nsubj", "obj", "iobj", "csubj", "ccomp", "xcomp", "obl", "vocative", "expl", "dislocated",
@@ -97,12 +97,14 @@ def _name(node: Annotation, document: Document) -> str:
 def _equal_heads(sides: Sides) -> Flags:
     alignment = sides.shared(align_words)
     words, partners = alignment.words, alignment.partners
-    is_equal = np.zeros(alignment.own.size, np.bool_)
-    is_equal[words] = partners[alignment.own.heads[words]] == alignment.gold.heads[partners[words]]
+    is_equal = np.zeros(alignment.predicted.size, np.bool_)
+    is_equal[words] = (
+        partners[alignment.predicted.heads[words]] == alignment.gold.heads[partners[words]]
+    )
     return is_equal
 
 
-def _are(relations: frozenset[str], treebank: Treebank, sides: Sides) -> Flags:
+def _has_relation(relations: frozenset[str], treebank: Treebank, sides: Sides) -> Flags:
     column = as_scored(DEPENDENCIES, treebank.columns[DEPENDENCIES], sides)
     return column.where(lambda each: universal(each) in relations)
 
@@ -114,7 +116,7 @@ def _dependents(treebank: Treebank, flags: Flags) -> Numbers:
 
 class Dependencies(_Arcs):
     noun = "word"
-    figures: ClassVar = {name: f1_figure(name) for name in _OF_TREES} | WordLayer.figures
+    figures: ClassVar = {name: f1_figure(name) for name in _TREE_FIGURES} | WordLayer.figures
 
     def agreement(self, sides: Sides) -> tuple[Flags, Flags]:
         is_right = sides.shared(_equal_heads) & sides.shared(equal_cells)[DEPENDENCIES]
@@ -124,26 +126,26 @@ class Dependencies(_Arcs):
         words = content_words = 0
         for treebank, is_scored in scored_words(sides):
             words += int(is_scored.sum())
-            content_words += int((is_scored & _are(_CONTENT, treebank, sides)).sum())
+            content_words += int((is_scored & _has_relation(_CONTENT, treebank, sides)).sum())
         right = self._right_words(sides) if is_aligned(sides) else {}
         sums = dict(super().count(matching, sides))
-        for name in _OF_TREES:
+        for name in _TREE_FIGURES:
             correct = right[name].sum() if right else 0
             sums |= f1_sums(name, correct, words if name in ("uas", "las") else content_words)
         return sums
 
     def _right_words(self, sides: Sides) -> dict[str, Flags]:
         alignment, equal = sides.shared(align_words), sides.shared(equal_cells)
-        gold, own, words = alignment.gold, alignment.own, alignment.words
+        gold, predicted, words = alignment.gold, alignment.predicted, alignment.words
         attached = sides.shared(_equal_heads)
         labelled = attached & equal[DEPENDENCIES]
-        content = labelled & _are(_CONTENT, own, sides)
+        content = labelled & _has_relation(_CONTENT, predicted, sides)
         tagged = labelled & equal[UPOS] & equal[FEATURES]
         # MLAS also needs the word to have the same function words, each of them right.
-        is_functional = _are(_FUNCTIONAL, own, sides)
-        right = _dependents(own, is_functional & tagged)
-        has_all = right == _dependents(own, is_functional)
-        expected = _dependents(gold, _are(_FUNCTIONAL, gold, sides))
+        is_functional = _has_relation(_FUNCTIONAL, predicted, sides)
+        right = _dependents(predicted, is_functional & tagged)
+        has_all = right == _dependents(predicted, is_functional)
+        expected = _dependents(gold, _has_relation(_FUNCTIONAL, gold, sides))
         has_all[words] &= right[words] == expected[alignment.partners[words]]
         return {
             "uas": attached,
@@ -166,8 +168,8 @@ class Enhanced(_Arcs):
         return edges.take(np.maximum(edges.nodes, treebank.graph.heads) < treebank.size)
 
     def agreement(self, sides: Sides) -> tuple[Flags, Flags]:
-        gold, own = self._keys(sides, are_whole=True)
-        return _copies(gold, own) > 0, _copies(own, gold) > 0
+        gold, predicted = self._keys(sides, with_subtypes=True)
+        return _copies(gold, predicted) > 0, _copies(predicted, gold) > 0
 
     def count(self, matching: Matching, sides: Sides) -> Mapping[str, Amount]:
         edges = 0
@@ -176,25 +178,29 @@ class Enhanced(_Arcs):
             nodes = self.annotations(treebank, sides).nodes
             edges += int(np.append(is_scored, is_scored[beside])[nodes].sum())
         sums = dict(super().count(matching, sides))
-        for name, are_whole in (("elas", True), ("eulas", False)):
+        for name, with_subtypes in (("elas", True), ("eulas", False)):
             correct = 0
             if is_aligned(sides):
-                correct = int(_copies(*self._keys(sides, are_whole=are_whole)).sum())
+                correct = int(_copies(*self._keys(sides, with_subtypes=with_subtypes)).sum())
             sums |= f1_sums(name, correct, edges)
         return sums
 
-    def _keys(self, sides: Sides, *, are_whole: bool) -> tuple[Numbers, Numbers]:
+    def _keys(self, sides: Sides, *, with_subtypes: bool) -> tuple[Numbers, Numbers]:
         """A number for each edge of either side, which equal edges share."""
         alignment = sides.shared(align_words)
-        gold, own = self.annotations(alignment.gold, sides), self.annotations(alignment.own, sides)
+        gold, predicted = (
+            self.annotations(alignment.gold, sides),
+            self.annotations(alignment.predicted, sides),
+        )
         assert gold.heads is not None
-        assert own.heads is not None
+        assert predicted.heads is not None
         old, new = (
-            each.values if are_whole else each.values.mapped(universal) for each in (gold, own)
+            each.values if with_subtypes else each.values.mapped(universal)
+            for each in (gold, predicted)
         )
         keys = _numbered(
-            np.append(gold.nodes, alignment.partners[own.nodes]),
-            np.append(gold.heads, alignment.partners[own.heads]),
+            np.append(gold.nodes, alignment.partners[predicted.nodes]),
+            np.append(gold.heads, alignment.partners[predicted.heads]),
         )
         keys = _numbered(keys, np.append(old.codes, new.codes_in(old)))
         return keys[: len(gold)], keys[len(gold) :]

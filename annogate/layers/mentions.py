@@ -56,30 +56,42 @@ def match_mentions(sides: Sides) -> MatchedMentions:
     if settings.span_match == "head" or has_zeros:
         old, new = _Heads(baseline, None, None), _Heads(candidate, moves, sides.alignment)
         partners = _partners(gold, predicted, old, new, sides)
-        # A mention that is left over must not pass for the gold one with the same words.
-        taken = set(gold)
-        renamed = {
-            each: structs.replace(each, label=_OTHER_HEAD)
-            for each in predicted
-            if each not in partners and each in taken
-        }
-        for each, other in renamed.items():
-            sides.pair.originals[other] = sides.pair.originals.get(each, each)
+        renamed = _renamed_leftovers(gold, predicted, partners, sides)
         predicted_chains = [[renamed.get(m, m) for m in each] for each in predicted_chains]
-        predicted = [renamed.get(each, each) for each in predicted]
-        equal = {each for each, partner in partners.items() if each == partner}
-        matching = Matching(
-            gold,
-            predicted,
-            [each for each in gold if each not in equal],
-            [each for each in predicted if each not in equal],
-            [Pair(partner, each, 1, 1) for each, partner in partners.items() if each != partner],
-        )
+        matching = _as_matching(gold, [renamed.get(each, each) for each in predicted], partners)
     else:
         matching = match_equal(gold, predicted)
     if settings.span_match not in ("exact", "head"):
         matching = improve(matching, terms.criteria(settings, baseline, candidate))
     return MatchedMentions(matching, gold_chains, predicted_chains)
+
+
+def _renamed_leftovers(
+    gold: list[Entity], predicted: list[Entity], partners: Mapping[Entity, Entity], sides: Sides
+) -> dict[Entity, Entity]:
+    """A mention with no partner must not pass for the gold one with the same words."""
+    in_gold = set(gold)
+    renamed = {
+        each: structs.replace(each, label=_OTHER_HEAD)
+        for each in predicted
+        if each not in partners and each in in_gold
+    }
+    for each, other in renamed.items():
+        sides.pair.originals[other] = sides.pair.originals.get(each, each)
+    return renamed
+
+
+def _as_matching(
+    gold: list[Entity], predicted: list[Entity], partners: Mapping[Entity, Entity]
+) -> Matching:
+    equal = {each for each, partner in partners.items() if each == partner}
+    return Matching(
+        gold,
+        predicted,
+        [each for each in gold if each not in equal],
+        [each for each in predicted if each not in equal],
+        [Pair(partner, each, 1, 1) for each, partner in partners.items() if each != partner],
+    )
 
 
 class _Heads:
@@ -141,7 +153,8 @@ def _partners(
         span, is_zero = heads.of.get(mention, (None, False))
         return text.rfind("\n", 0, span[0]) if span and is_zero else None
 
-    # A system may put an unsaid word anywhere in its sentence. An edit renumbers the heads.
+    # A system may put an empty node anywhere in its sentence, so it is known by its dependencies.
+    # In a change they say nothing, since an edit renumbers the heads.
     if not sides.terms.mode.follows_edits:
         add(sentence_of_zero, lambda a, b: _alike(old.dependencies[a], new.dependencies[b]))
     free = set(gold).difference(partners.values())

@@ -1,9 +1,7 @@
-"""Bringing a model's output to entities in a text, and the figures that only a model has."""
+"""Bringing a model's output to entities in a text, with the figures of its quotes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate
 from typing import Final
 
 from msgspec import structs
@@ -12,16 +10,12 @@ from annogate.errors import CannotJudge
 from annogate.layers import Amount, Figure, Totals, ratio
 from annogate.matching import faults
 from annogate.matching.carry import carried, moved, relocated
-from annogate.matching.criteria import Credit
-from annogate.matching.pairs import Matching, ScoredPair, Terms, surplus
+from annogate.matching.pairs import Terms
 from annogate.matching.quotes import QuotedText, place_quotes
-from annogate.model import Annotation, Document, Entity, Place, Unplaced
+from annogate.model import Document, Entity, Place, Unplaced
 from annogate.text.align import align
 
 _QUOTES, _UNGROUNDED, _ANSWERS, _UNPARSED = "quotes", "ungrounded quotes", "answers", "unparsed"
-_WITHOUT_CONFIDENCE = "predictions without confidence"
-_STEPS = 100
-"""The cut-offs that are tried: 0, 0.01 and so on to 1."""
 
 
 def without_unsure(document: Document, least: Fraction) -> Document:
@@ -116,21 +110,14 @@ def with_quotes_placed(
     document: Document, gold: Document | None, terms: Terms, sums: dict[str, Amount]
 ) -> Document:
     """The document with an entity for each quote. One that has no place gets negative offsets."""
-    quotes, settings = document.unplaced or (), terms.settings
+    quotes = document.unplaced or ()
     is_tokenized = document.segmented or bool(
         gold and gold.segmented and gold.text == document.text
     )
     text = QuotedText(document.text or "", is_tokenized)
     found: list[Entity | None] = [None] * len(quotes)
     if gold and quotes:
-        if gold.text != document.text:
-            gold, _ = carried(document, gold, align(document, gold), terms.mode)
-        criteria = None
-        if settings.partial or not terms.criteria.only_equal_match(settings):
-            in_text = structs.replace(document, quotes=None, _quote_of=None)
-            criteria = terms.criteria(settings, gold, in_text)
-        wanted = [each for each in gold.entities if each.start >= 0]
-        found = place_quotes(quotes, document.entities, wanted, text, criteria)
+        found = _placed(document, gold, text, terms)
 
     entities, ungrounded = [], 0
     for number, (quote, entity) in enumerate(zip(quotes, found, strict=True)):
@@ -146,11 +133,11 @@ def with_quotes_placed(
 
     count, locate, place = len(document.entities), document.locate, document.place
     confidences = [*(document.confidences or [None] * count), *(q.confidence for q in quotes)]
-    own_quotes = [None if each else q.quote for q, each in zip(quotes, found, strict=True)]
+    unplaced_quotes = [None if each else q.quote for q, each in zip(quotes, found, strict=True)]
     return structs.replace(
         document,
         entities=[*document.entities, *entities],
-        quotes=[*(document.quotes or [None] * count), *own_quotes],
+        quotes=[*(document.quotes or [None] * count), *unplaced_quotes],
         confidences=confidences if confidences.count(None) < len(confidences) else None,
         unplaced=None,
         choices={**document.choices, "quotes": "matched by their text, in any order"},
@@ -161,66 +148,29 @@ def with_quotes_placed(
     )
 
 
-def count_by_confidence(matching: Matching, pair: ScoredPair) -> Mapping[str, Amount]:
-    """The predictions at each step of confidence, and the credit that they earn."""
-    candidate = pair.document
-    if candidate.confidences is None:
-        return {_WITHOUT_CONFIDENCE: 1} if matching.predicted else {}
-    steps: defaultdict[Annotation, list[int]] = defaultdict(list)
-    for entity, confidence in zip(candidate.entities, candidate.confidences, strict=True):
-        steps[entity].append(_step(confidence))
-    earned: defaultdict[Annotation, list[Credit]] = defaultdict(list)
-    for each in matching.pairs:
-        earned[each.predicted].append(each.precision)
-    for predicted in surplus(matching.predicted, matching.other_predicted):
-        earned[predicted].append(1)
-    sums: dict[str, Amount] = {}
-    for predicted, copies in Counter(matching.predicted).items():
-        own = sorted(steps.get(pair.originals.get(predicted, predicted), ()))
-        for step in own[-copies:][::-1]:
-            credit = earned[predicted].pop() if earned.get(predicted) else 0
-            sums[f"predicted at {step}"] = sums.get(f"predicted at {step}", 0) + 1
-            sums[f"correct at {step}"] = sums.get(f"correct at {step}", 0) + credit
-    return sums
+def _placed(
+    document: Document, gold: Document, text: QuotedText, terms: Terms
+) -> list[Entity | None]:
+    settings = terms.settings
+    if gold.text != document.text:
+        gold, _ = carried(document, gold, align(document, gold), terms.mode)
+    criteria = None
+    if settings.partial or not terms.criteria.only_equal_match(settings):
+        in_text = structs.replace(document, quotes=None, _quote_of=None)
+        criteria = terms.criteria(settings, gold, in_text)
+    wanted = [each for each in gold.entities if each.start >= 0]
+    return place_quotes(document.unplaced or (), document.entities, wanted, text, criteria)
 
 
-def _step(confidence: float | None) -> int:
-    """The highest cut-off that keeps a prediction."""
-    if confidence is None or confidence >= 1:
-        return _STEPS
-    if not confidence > 0:
-        return 0
-    step = round(confidence * _STEPS)
-    return step if confidence >= step / _STEPS else step - 1
-
-
-def _best_cut_off(totals: Totals) -> tuple[Fraction, Fraction] | None:
-    """The best F1, and the lowest cut-off that gives it."""
-    sums, steps = totals.sums, range(_STEPS, -1, -1)
-    predicted = list(accumulate(sums.get(f"predicted at {step}", 0) for step in steps))
-    if not (predicted[-1] and totals.gold) or sums.get(_WITHOUT_CONFIDENCE):
-        return None
-    correct = accumulate(sums.get(f"correct at {step}", 0) for step in steps)
-    f1s = [ratio(2 * tp, totals.gold + kept) for tp, kept in zip(correct, predicted, strict=True)]
-    f1s.reverse()
-    return max(f1s), Fraction(f1s.index(max(f1s)), _STEPS)
-
-
-def _share(part: str, whole: str, applies_to: str) -> Figure:
+def _share(part: str, whole: str) -> Figure:
     def value(totals: Totals) -> Fraction | None:
         sums = totals.sums
         return ratio(sums[part], sums[whole]) if sums.get(_ANSWERS) else None
 
-    return Figure(value, applies_to)
+    return Figure(value, "answers in quotes")
 
-
-_WITH_SCORES = "predictions with scores"
 
 FIGURES: Final = {
-    "ungrounded": _share(_UNGROUNDED, _QUOTES, "answers in quotes"),
-    "unparsed": _share(_UNPARSED, _ANSWERS, "answers in quotes"),
-    "best_f1": Figure(lambda totals: (best := _best_cut_off(totals)) and best[0], _WITH_SCORES),
-    "best_min_score": Figure(
-        lambda totals: (best := _best_cut_off(totals)) and best[1], _WITH_SCORES
-    ),
+    "ungrounded": _share(_UNGROUNDED, _QUOTES),
+    "unparsed": _share(_UNPARSED, _ANSWERS),
 }

@@ -29,8 +29,8 @@ def prepared(baseline: Document | None, candidate: Document | None, terms: Terms
         _prepare_output(pair, terms)
     elif baseline and candidate and baseline.layer == ENTITIES and not is_unchanged:
         pair.as_written = candidate
-        pair.baseline = _by_layer(baseline, _as_meant)
-        pair.candidate = _by_layer(candidate, _as_meant)
+        pair.baseline = _by_layer(baseline, _unshifted)
+        pair.candidate = _by_layer(candidate, _unshifted)
     if pair.baseline and pair.candidate and pair.baseline.text != pair.candidate.text:
         pair.baseline, pair.candidate = _unpacked(pair.baseline), _unpacked(pair.candidate)
     old, new = pair.baseline, pair.candidate
@@ -62,7 +62,7 @@ def _prepare_output(pair: ScoredPair, terms: Terms) -> None:
 
 
 def _unpacked(document: Document) -> Document:
-    """Entities that are carried to another text are each looked at several times."""
+    """The document with an object for each entity, since carrying looks at each several times."""
     if isinstance(document.entities, list):
         return document
     return structs.replace(document, entities=list(document.entities))
@@ -103,14 +103,17 @@ def _with_aliases(document: Document, aliased: Callable[[str], str]) -> Document
 
 
 def _across_line_ends(document: Document) -> Document:
-    """brat cuts a span into fragments at each line end, which tags on tokens do not."""
+    """Join the fragments that only a line end parts. Tags on tokens do not cut a span there."""
     text = document.text or ""
 
     def whole(entity: Entity) -> Entity:
         spans = [entity.spans[0]]
         for start, end in entity.spans[1:]:
             gap = text[spans[-1][1] : start]
-            spans.append((spans.pop()[0] if gap.isspace() and "\n" in gap else start, end))
+            if gap.isspace() and "\n" in gap:
+                spans[-1] = spans[-1][0], end
+            else:
+                spans.append((start, end))
         return Entity.from_spans(spans, entity.label)
 
     is_cut = not document.segmented and any(each.fragments for each in document.entities)
@@ -139,7 +142,7 @@ def _with_attributes_in_labels(document: Document) -> Document:
     return moved(document, moves, lambda entity: entity)
 
 
-def _as_meant(document: Document) -> Document:
+def _unshifted(document: Document) -> Document:
     """The document with each shifted span where its quote is. A shift is a finding of its own,
     and neither it nor the change that mends it alters what is annotated."""
     broken = document.quotes and document.text and broken_quotes(document, document.text)

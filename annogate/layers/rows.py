@@ -18,7 +18,7 @@ from annogate.matching.carry import Moves, nowhere, originals
 from annogate.matching.pairs import Matching, Mismatch, match_equal
 from annogate.model import LABELS, Annotation, Document, Entity, Place, Span
 from annogate.text.differences import first_difference
-from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar, unpaired
 from annogate.text.respelling import plain_spelling
 from annogate.text.sentences import line_spans
 from annogate.wording import counted
@@ -49,7 +49,7 @@ class Rows(Layer):
         return match_equal(gold.entities, rows).with_labels(sides.terms.settings.labels)
 
     def _moved(self, sides: Sides, places: Mapping[int, Span]) -> Sequence[Annotation]:
-        """The candidate's labels on the baseline's rows. `places` has those by where rows start."""
+        """The candidate's labels on the baseline's rows. `places` is keyed by its rows' starts."""
         moves: Moves = {}
         for row in sides.candidate.only(self.name).entities:
             if place := places.get(row.start):
@@ -73,7 +73,7 @@ class Rows(Layer):
         return {ITEMS: len(gold), CORRECT_ITEMS: sum(starmap(eq, cells))}
 
     def errors(self, matching: Matching) -> Iterator[Mismatch]:
-        return span_errors(matching, None)
+        return span_errors(matching)
 
 
 class _Table:
@@ -108,6 +108,7 @@ class _Table:
         return [of_line.get(start, "") for start, _ in self.spans]
 
     def labelled(self, keys: Sequence[Hashable], layers: list[str]) -> list[Hashable]:
+        """Each key with its row's labels in these layers. None stays None."""
         rows = zip(keys, *map(self.cells, layers), strict=True)
         return [None if row[0] is None else row for row in rows]
 
@@ -136,23 +137,23 @@ class _Pairing:
 
     def _report(self, sides: Sides) -> None:
         old, new, terms = self.old, self.new, sides.terms
-        extra = [row for row in range(len(new.keys)) if row not in self.partners]
-        unpaired = sorted(set(range(len(old.keys))).difference(self.partners.values()))
+        lacking, extra = unpaired(old.keys, new.keys, self.partners)
         if terms.mode.follows_edits:
             sides.pair.added = [new.spans[row] for row in extra]
-            sides.pair.removed = [old.spans[row] for row in unpaired]
+            sides.pair.removed = [old.spans[row] for row in lacking]
         elif unknown := _unreported(extra, new, old):
             fault = faults.extra_part("row", [new.keys[row] for row in unknown])
             terms.log.add(fault, new.place(unknown[0]))
-        if missing := _unreported(unpaired, old, new):
+        if missing := _unreported(lacking, old, new):
             fault = faults.missing_part("row", [old.keys[row] for row in missing])
             terms.log.add(fault, sides.candidate.place)
-        if not terms.mode.follows_edits:
-            self._report_other_texts(terms.log)
-        if not terms.mode.follows_edits and extra:
+        if terms.mode.follows_edits:
+            return
+        self._report_other_texts(terms.log)
+        if extra:
             role = "id" if old.document.row_texts is not None else "row"
             _report_respelt(role, new.keys, old.keys, new, terms.log)
-        if not terms.mode.follows_edits and terms.settings.task != "clustering":
+        if terms.settings.task != "clustering":
             _report_respelt("label", new.cells(LABELS), old.cells(LABELS), new, terms.log)
 
     def _report_other_texts(self, log: Log) -> None:
@@ -199,7 +200,8 @@ def _pair_rows(old: _Table, new: _Table) -> dict[int, int]:
     """In a change. Rows with one key may have different labels, and may have been sorted. Ids
     may have been handed out again, so a row's text comes before its id."""
     added = [name for name in old.document.added if name in new.document.added]
-    views = [[LABELS, *added], [LABELS], []] if added else [[LABELS], []]
+    # Rows that agree in all their labels pair first, then in the main one, then in none.
+    layer_lists = [[LABELS, *added], [LABELS], []] if added else [[LABELS], []]
     old_texts, new_texts = old.texts(), new.texts()
     steps: list[tuple[Sequence[Hashable], Sequence[Hashable]]]
     if old_texts is None or new_texts is None:
@@ -211,7 +213,7 @@ def _pair_rows(old: _Table, new: _Table) -> dict[int, int]:
         ]
     partners: dict[int, int] = {}
     for old_keys, new_keys in steps:
-        for layers in views:
+        for layers in layer_lists:
             if len(partners) < min(len(old_keys), len(new_keys)):
                 sides = old.labelled(old_keys, layers), new.labelled(new_keys, layers)
                 partners = pair_equal(*sides, partners)
@@ -222,9 +224,9 @@ def _pair_rows(old: _Table, new: _Table) -> dict[int, int]:
 
 
 def _report_respelt(role: str, cells: list[str], gold: list[str], table: _Table, log: Log) -> None:
-    strangers = set(cells).difference(gold, [""])
-    spellings = {plain_spelling(cell): cell for cell in sorted(set(gold))} if strangers else {}
-    respelt = {cell for cell in strangers if plain_spelling(cell) in spellings}
+    unknown = set(cells).difference(gold, [""])
+    spellings = {plain_spelling(cell): cell for cell in sorted(set(gold))} if unknown else {}
+    respelt = {cell for cell in unknown if plain_spelling(cell) in spellings}
     if respelt:
         rows = [row for row, cell in enumerate(cells) if cell in respelt]
         found = cells[rows[0]]
@@ -233,7 +235,7 @@ def _report_respelt(role: str, cells: list[str], gold: list[str], table: _Table,
 
 
 def _unreported(rows: list[int], table: _Table, other: _Table) -> list[int]:
-    """Less the rows that the other table has, but whose label its reader has found at fault."""
+    """The unpaired rows, less those that the other table has with a fault already reported."""
     faulty = set((other.document.text or "").split("\n")).difference(other.keys) if rows else set()
     left = [row for row in rows if table.keys[row] not in faulty]
     # A row whose key could not be read stands for one that has no partner.

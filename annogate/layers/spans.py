@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import ClassVar, Final
+from typing import Any, ClassVar, Final
 
 from annogate.layers import (
     MISSED,
@@ -14,6 +14,7 @@ from annogate.layers import (
     Figure,
     Layer,
     Totals,
+    confidence,
     predictions,
     ratio,
 )
@@ -47,7 +48,7 @@ ACCURACY: Final = Figure(_accuracy, "tags on the same tokens, and tables")
 
 
 class Entities(Layer):
-    figures: ClassVar = {"accuracy": ACCURACY, **predictions.FIGURES}
+    figures: ClassVar = {"accuracy": ACCURACY, **predictions.FIGURES, **confidence.FIGURES}
 
     def match(self, sides: Sides) -> Matching:
         terms, settings = sides.terms, sides.terms.settings
@@ -81,7 +82,7 @@ class Entities(Layer):
         return _token_counts(baseline, candidate, baseline.tags, candidate.tags)
 
     def errors(self, matching: Matching) -> Iterator[Mismatch]:
-        return span_errors(matching, None)
+        return span_errors(matching)
 
 
 def main_in_place(sides: Sides) -> Document:
@@ -89,20 +90,17 @@ def main_in_place(sides: Sides) -> Document:
     return sides.in_place(sides.baseline, sides.candidate)[0]
 
 
-def span_errors(matching: Matching, reach: int | None) -> Iterator[Mismatch]:
-    """Pair the two sides' leftovers: first equal spans, then equal types, the closest first.
-
-    With a `reach` of 0, only equal spans pair.
-    """
+def span_errors(matching: Matching, *, pairs_overlaps: bool = True) -> Iterator[Mismatch]:
+    """Pair the two sides' leftovers: first equal spans, then equal types, the closest first."""
     missed, spurious = sorted(map(head, matching.missed())), sorted(map(head, matching.spurious()))
     choices = []
-    index = OverlapIndex(spurious)
+    index, reach = OverlapIndex(spurious), None if pairs_overlaps else 0
     for row, gold in enumerate(missed if spurious else ()):
         for column in index.around(gold, reach, _NEIGHBOURS)[0]:
             other = spurious[column]
             if gold.spans == other.spans:
                 choices.append((0, 0, row, column))
-            elif reach is None and gold.overlaps(other):
+            elif pairs_overlaps and gold.overlaps(other):
                 distance = abs(gold.start - other.start) + abs(gold.end - other.end)
                 choices.append((1 if gold.label == other.label else 2, distance, row, column))
     rows, columns = dict(enumerate(missed)), dict(enumerate(spurious))
@@ -135,12 +133,12 @@ def _token_counts(
     # A token may hold a space, so the same text can be cut into more or fewer of them.
     if not is_aligned or len(gold.codes) != len(predicted.codes):
         return {ITEMS: len(gold.codes), UNCOUNTED_ITEMS: len(gold.codes)}
-    codes = {name: code for code, name in enumerate(gold.names)}
-    one, other = (
-        np.array([each.codes.translate([codes.get(n, len(gold.names)) for n in each.names])]).view(
-            np.uint32
-        )
-        for each in (gold, predicted)
-    )
-    correct = int(np.count_nonzero(one == other)) if gold.codes else 0
+    gold_codes = {name: code for code, name in enumerate(gold.names)}
+
+    def as_array(tags: Tags) -> Any:
+        """The tags in the gold's codes, with one further code for any that the gold lacks."""
+        table = [gold_codes.get(name, len(gold.names)) for name in tags.names]
+        return np.array([tags.codes.translate(table)]).view(np.uint32)
+
+    correct = int(np.count_nonzero(as_array(gold) == as_array(predicted))) if gold.codes else 0
     return {ITEMS: len(gold.codes), CORRECT_ITEMS: correct}

@@ -22,7 +22,7 @@ from annogate.mode import Mode
 from annogate.model import Annotation, Document, Entity, Place, Tree
 from annogate.text.align import align
 from annogate.text.differences import first_difference
-from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar, unpaired
 from annogate.text.sentences import lines_in, spans_of_lines
 
 TREE_DISTANCE: Final = "tree distance"
@@ -62,8 +62,7 @@ class _Pairing:
             if candidate is not new.document:
                 sides.candidate = sides.pair.candidate = candidate
                 self.new = _Treebank(candidate)
-        self.missing = sorted(set(range(len(old.spans))).difference(partners.values()))
-        self.extra = [number for number in range(len(new.spans)) if number not in partners]
+        self.missing, self.extra = unpaired(old.spans, new.spans, partners)
 
 
 def _distance_figure(totals: Totals) -> Fraction | None:
@@ -111,16 +110,17 @@ class Brackets(Layer):
                 _distance(gold[partner], trees.new, number, terms)
                 for number, partner in trees.partners.items()
             )
-            unpaired = [gold[number] for number in trees.missing]
+            left_over = [gold[number] for number in trees.missing]
             if terms.mode.scores_additions:
-                unpaired += [pair.candidate.trees[number] for number in trees.extra]
+                left_over += [pair.candidate.trees[number] for number in trees.extra]
         else:
-            distance, unpaired = 0, list(pair.document.trees)
-        distance += sum(_whole_cost(tree, terms) for tree in unpaired)
+            distance, left_over = 0, list(pair.document.trees)
+        distance += sum(_whole_cost(tree, terms) for tree in left_over)
         return {TREE_DISTANCE: distance, TREE_NODES: sum(len(tree.labels) for tree in gold)}
 
     def errors(self, matching: Matching) -> Iterator[Mismatch]:
-        return span_errors(matching, 0)  # Brackets nest, so that two overlap says nothing.
+        # Brackets nest, so an overlap is no sign that one stands for the other.
+        return span_errors(matching, pairs_overlaps=False)
 
 
 def _pair_trees(old: _Treebank, new: _Treebank, mode: Mode) -> dict[int, int]:
@@ -138,12 +138,13 @@ def _pair_trees(old: _Treebank, new: _Treebank, mode: Mode) -> dict[int, int]:
         return in_order
     pairing = pair_similar(old.sentences, new.sentences, pairing)
     # A failed parse has no words to go by, only its place after the tree before it.
-    free = set(range(len(old.sentences))).difference(pairing.values())
-    for number in range(len(new.sentences)):
-        follows = pairing.get(number - 1, -2) + 1 if number else 0
-        if number not in pairing and follows in free:
-            pairing[number] = follows
-            free.remove(follows)
+    missing, extra = unpaired(old.sentences, new.sentences, pairing)
+    free = set(missing)
+    for number in extra:
+        before = pairing.get(number - 1) if number else -1
+        if before is not None and before + 1 in free:
+            pairing[number] = before + 1
+            free.remove(before + 1)
     return pairing
 
 

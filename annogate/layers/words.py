@@ -6,17 +6,18 @@ System output is counted as in the CoNLL 2018 shared task. Anywhere else, a colu
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import ClassVar, Final
+from typing import ClassVar
 
 import numpy as np
 
 from annogate.layers import MISSED, SPURIOUS, Amount, Figure, Layer, Totals, ratio
 from annogate.layers.sides import Sides
-from annogate.layers.words_alignment import align_words, token_edges, treebank_of
+from annogate.layers.words_alignment import align_words, treebank_of
+from annogate.layers.words_alignment.by_characters import token_edges
 from annogate.matching.pairs import Matching, Mismatch
 from annogate.model import Annotation, Document, head
 from annogate.treebank import (
-    ENHANCED,
+    DEPENDENCIES,
     FEATURES,
     LEMMAS,
     UNSPECIFIED,
@@ -30,7 +31,7 @@ from annogate.treebank import (
     universal,
 )
 
-SCORED_FEATURES: Final = frozenset(
+_SCORED_FEATURES = frozenset(
     {
         "PronType", "NumType", "Poss", "Reflex", "Foreign", "Abbr", "Gender", "Animacy", "Number",
         "Case", "Definite", "Degree", "VerbForm", "Mood", "Tense", "Aspect", "Voice", "Evident",
@@ -63,7 +64,7 @@ def scored_words(sides: Sides) -> Iterator[tuple[Treebank, Flags]]:
     if is_aligned(sides):
         alignment = sides.shared(align_words)
         yield alignment.gold, np.ones(alignment.gold.size, np.bool_)
-        yield alignment.own, alignment.is_scored[: alignment.own.size]
+        yield alignment.predicted, alignment.is_scored[: alignment.predicted.size]
         return
     for document in (baseline, candidate):
         if document and isinstance(document.words, Treebank):
@@ -83,13 +84,11 @@ def as_scored(layer: str, values: Column, sides: Sides) -> Column:
     if layer == LEMMAS:
         return values
     values = values.mapped(settings.aliased)
-    if is_model and layer not in (UPOS, XPOS, ENHANCED):
-        return values.mapped(universal)
-    return values
+    return values.mapped(universal) if is_model and layer == DEPENDENCIES else values
 
 
 def _scored_features(cell: str) -> str:
-    kept = [each for each in cell.split("|") if each.partition("=")[0] in SCORED_FEATURES]
+    kept = [each for each in cell.split("|") if each.partition("=")[0] in _SCORED_FEATURES]
     return "|".join(sorted(kept)) or UNSPECIFIED
 
 
@@ -99,12 +98,12 @@ def equal_cells(sides: Sides) -> dict[str, Flags]:
     words = alignment.words
     partners = alignment.partners[words]
     found = {}
-    for layer, column in alignment.own.columns.items():
+    for layer, column in alignment.predicted.columns.items():
         gold = as_scored(layer, alignment.gold.columns[layer], sides).take(partners)
         is_equal = as_scored(layer, column, sides).take(words).codes_in(gold) == gold.codes
         if layer == LEMMAS and sides.terms.mode.is_model:
             is_equal |= gold.among(UNSPECIFIED)
-        found[layer] = np.zeros(alignment.own.size, np.bool_)
+        found[layer] = np.zeros(alignment.predicted.size, np.bool_)
         found[layer][words] = is_equal
     return found
 
@@ -133,6 +132,8 @@ class WordLayer(Layer):
     """A layer of a treebank. A word is known by its partner, whatever its offsets."""
 
     figures: ClassVar = {name: f1_figure(name) for name in ("tokens", "sentences", "words")}
+    wrong_value: str
+    """The kind of error in which a word has another value."""
 
     def agreement(self, sides: Sides) -> tuple[Flags, Flags]:
         """Whether each annotation of the baseline, and each of the candidate, is matched."""
@@ -141,7 +142,7 @@ class WordLayer(Layer):
     def with_partners(self, sides: Sides, is_right: Flags) -> tuple[Flags, Flags]:
         alignment = sides.shared(align_words)
         is_found = np.zeros(alignment.gold.size, np.bool_)
-        is_found[alignment.partners[: alignment.own.size][is_right]] = True
+        is_found[alignment.partners[: alignment.predicted.size][is_right]] = True
         return is_found, is_right
 
     def annotations(self, treebank: Treebank, sides: Sides) -> WordAnnotations:
@@ -153,15 +154,18 @@ class WordLayer(Layer):
             old, new = (each.annotations(self.name) for each in (sides.baseline, sides.candidate))
             return Matching(old, new, list(old), list(new))
         alignment = sides.shared(align_words)
-        gold, own = self.annotations(alignment.gold, sides), self.annotations(alignment.own, sides)
+        gold, predicted = (
+            self.annotations(alignment.gold, sides),
+            self.annotations(alignment.predicted, sides),
+        )
         is_found, is_right = self.agreement(sides)
-        is_scored = alignment.is_scored[own.nodes]
-        wrong = own.take(is_scored & ~is_right)
+        is_scored = alignment.is_scored[predicted.nodes]
+        wrong = predicted.take(is_scored & ~is_right)
         spurious = wrong.with_spans(alignment.spans).listed()
-        if len(wrong) and not np.array_equal(alignment.spans.ends, own.spans.ends):
+        if len(wrong) and not np.array_equal(alignment.spans.ends, predicted.spans.ends):
             sides.pair.originals.update(zip(spurious, wrong.listed(), strict=True))
-        predicted = own.take(is_scored).with_spans(alignment.spans)
-        matching = Matching(gold, predicted, gold.take(~is_found).listed(), spurious)
+        scored = predicted.take(is_scored).with_spans(alignment.spans)
+        matching = Matching(gold, scored, gold.take(~is_found).listed(), spurious)
         return matching.with_labels(sides.terms.settings.labels if self.has_labels else ())
 
     def count(self, matching: Matching, sides: Sides) -> Mapping[str, Amount]:
@@ -184,7 +188,7 @@ class WordLayer(Layer):
         """Take from one word's unmatched annotations those that stand for one another."""
         if not (gold and predicted):
             return []
-        return [(next(iter(self.kinds)), gold.pop(), predicted.pop())]
+        return [(self.wrong_value, gold.pop(), predicted.pop())]
 
     def indices(self, document: Document, symmetric: frozenset[str]) -> Mapping[Annotation, int]:
         return _Indices(treebank_of(document), self.name)
@@ -214,24 +218,24 @@ class _Indices(Mapping[Annotation, int]):
 
 class Upos(WordLayer):
     noun = "UPOS tag"
-    relabelling = "wrong tag"
-    kinds: ClassVar = {relabelling: "changed", MISSED: "removed", SPURIOUS: "added"}
+    relabelling = wrong_value = "wrong tag"
+    kinds: ClassVar = {wrong_value: "changed", MISSED: "removed", SPURIOUS: "added"}
 
 
-class Xpos(WordLayer):
+class Xpos(Upos):
     noun = "XPOS tag"
-    relabelling = Upos.relabelling
-    kinds: ClassVar = Upos.kinds
 
 
 class Features(WordLayer):
     has_labels = False
     noun = "feature set"
-    kinds: ClassVar = {"wrong features": "changed", MISSED: "removed", SPURIOUS: "added"}
+    wrong_value = "wrong features"
+    kinds: ClassVar = {wrong_value: "changed", MISSED: "removed", SPURIOUS: "added"}
     figures: ClassVar = WordLayer.figures | {"alltags": f1_figure("alltags")}
 
 
 class Lemmas(WordLayer):
     has_labels = False
     noun = "lemma"
-    kinds: ClassVar = {"wrong lemma": "changed", MISSED: "removed", SPURIOUS: "added"}
+    wrong_value = "wrong lemma"
+    kinds: ClassVar = {wrong_value: "changed", MISSED: "removed", SPURIOUS: "added"}
