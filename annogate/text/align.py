@@ -24,12 +24,13 @@ from annogate.text.sentences import (
 from annogate.text.words import Block, Differ
 
 _SIMILAR_SENTENCE = 0.6
+# In a change, an unpaired sentence is new unless enough of it is found in the old text.
 _KNOWN_SENTENCE = 0.5
-"""A sentence is new unless at least this much of it is found in the old text,"""
+"""The share of the sentence itself."""
 _KNOWN_GAP = 0.7
-"""or this much of the shorter side of its gap,"""
+"""The share of the shorter side of the gap that it lies in."""
 _KNOWN_IN_PLACE = 0.35
-"""or this much when it stands just where one old sentence stood."""
+"""The same share, where one sentence stands just where one old sentence stood."""
 
 _TOKEN = re.compile(r"[^ \n]+")
 
@@ -43,7 +44,7 @@ class Alignment:
         self.added = added
         """The new text's sentences that have no counterpart."""
         self.removed = removed
-        """The old text's."""
+        """The old text's sentences that have none."""
         self._blocks = sorted(blocks)
         self._starts = [block.start for block in self._blocks]
         self._ends = [block.end for block in self._blocks]
@@ -81,12 +82,7 @@ class Alignment:
         return position >= 0 and offset < self.added[position][1]
 
 
-def align(
-    old: Document,
-    new: Document,
-    *,
-    follows_edits: bool = False,
-) -> Alignment:
+def align(old: Document, new: Document, *, follows_edits: bool = False) -> Alignment:
     """With `follows_edits`, the new text is an edit of the old one, and may have new sentences."""
     old_text, new_text = old.text or "", new.text or ""
     differ = Differ(old_text, new_text)
@@ -138,7 +134,9 @@ class _Text(Struct):
         """The keys, with its entities joined to each sentence that is `wanted`."""
         annotated: list[Hashable] = list(keys)
         numbers = [number for number, key in enumerate(keys) if key in wanted]
-        for _, entities in sorted(self.document.span_layers().items()) if numbers else ():
+        if not numbers:
+            return annotated
+        for _, entities in sorted(self.document.span_layers().items()):
             if not isinstance(entities, PackedEntities):
                 entities = sorted(entities)
             starts = list(starts_of(entities))
@@ -150,6 +148,7 @@ class _Text(Struct):
         return annotated
 
     def untouched(self, covered: Sequence[Span]) -> list[Span]:
+        """The sentences that none of these spans reaches into."""
         found: list[Span] = []
         reached = 0
         for start, end in sorted(covered):
@@ -181,16 +180,14 @@ class _Aligner:
     def _pair_sentences(self) -> None:
         old, new = self.old, self.new
         same = self._pair_equal(old.sentences, new.sentences, {})
-        taken = set(same.values())
-        equal = (
-            same
-            if len(same) in (len(old.spans), len(new.spans))
-            else self._pair_equal(
+        equal = same  # Those, and the sentences that differ only in spacing.
+        if len(same) < min(len(old.spans), len(new.spans)):
+            taken = set(same.values())
+            equal = self._pair_equal(
                 [None if n in taken else squeezed(each) for n, each in enumerate(old.sentences)],
                 [None if n in same else squeezed(each) for n, each in enumerate(new.sentences)],
                 same,
             )
-        )
         pairing = pair_similar(old.sentences, new.sentences, equal, _SIMILAR_SENTENCE)
         self._add_runs(same)
         for number in sorted(pairing.keys() - same.keys()):

@@ -69,8 +69,12 @@ class _Worded:
 
 
 class Carrier:
-    """The aligner always has an answer, which suits a score. A span is carried there only if the
-    words around it agree, and tell that place from every other place of the same words."""
+    """Carries a span to the new text only where its place is certain.
+
+    The aligner always has an answer, which suits a score but not an edit of users' files. Here the
+    words around the span must agree, and tell its place from those of its twins: the same words
+    elsewhere.
+    """
 
     def __init__(self, old: str, new: str, *, cautious: bool = True) -> None:
         """Unless `cautious`, one agreeing word will do, and the likeliest of two twins is taken."""
@@ -87,7 +91,9 @@ class Carrier:
 
     def carry_span(self, span: Span) -> Span | None:
         words = self._old_text[span[0] : span[1]].split()
-        for place in self._candidates(span) if words and span[0] >= 0 else ():
+        if not words or span[0] < 0:
+            return None
+        for place in self._candidates(span):
             is_same = self._new_text[place[0] : place[1]].split() == words
             if is_same and (self._is_respaced or self._is_certain(span, place)):
                 return place

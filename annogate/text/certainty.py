@@ -18,6 +18,8 @@ _SURE_RUN = 3
 _SPACES = 3
 """The most characters that tidying takes from a line, or adds to it."""
 _STOPS = ".!?。！？ \t\r"
+_FIRST, _LAST = -1, 1
+"""The two sides of a run, as directions in the text."""
 
 
 class _Run(Struct):
@@ -29,11 +31,11 @@ class _Run(Struct):
 
     def is_one_phrase(self, text: str) -> bool:
         """Words side by side recur together, so they bear each other out no more than one does."""
-        return len(self.end_phrase(text, -1)) == len(self.pieces)
+        return len(self.end_phrase(text, _FIRST)) == len(self.pieces)
 
     def end_phrase(self, text: str, side: int) -> list[Piece]:
-        """The first piece (`side` -1) or the last, and those that adjoin it in a row."""
-        inward = self.pieces[::-side]
+        """The first piece or the last, and those that adjoin it in a row."""
+        inward = self.pieces if side == _FIRST else self.pieces[::-1]
         for number, pair in enumerate(pairwise(inward)):
             left, right = sorted(pair)
             if text[left.end + self.distance : right.start + self.distance].strip():
@@ -55,18 +57,8 @@ def certain_distances(
     """Those of the `likely` distances that no other reading of the text fits, and that the pieces
     around them bear out. `quoted` are all the pieces, found or not."""
     runs = [_Run(list(row), by) for by, row in groupby(_in_order(likely), likely.__getitem__)]
-    earliest, latest = _furthest(text, runs, -1), _furthest(text, runs[::-1], 1)[::-1]
-    found, sentences = {piece for run in runs for piece in run.pieces}, _Sentences(text)
-    is_all_found = len(found) == len(quoted)
-    # Where an edit has taken a piece, it may have taken the next one too.
-    beside_lost = {
-        piece for pair in pairwise(sorted(quoted)) if not found.issuperset(pair) for piece in pair
-    }
-    steps = [b - a for a, b in pairwise([0, *(run.distance for run in runs)]) if a != b]
-    is_tidied = is_all_found and _creeps(steps)
-    has_preface = is_all_found and len(runs) == 1 and _follows_preface(text, runs[0], sentences)
-    are_steps_small = all(abs(step) <= SMALL_EDIT for step in steps)
-    is_lightly_edited = are_steps_small and 2 * len(found) > len(quoted)
+    earliest, latest = _furthest(text, runs, _FIRST), _furthest(text, runs[::-1], _LAST)[::-1]
+    edit = _Edit(text, runs, quoted)
     certain: dict[Piece, int] = {}
     for number, run in enumerate(runs):
         before = runs[number - 1] if number else None
@@ -74,30 +66,61 @@ def certain_distances(
         if not run.distance:
             certain |= dict.fromkeys(run.pieces, 0)
         elif earliest[number] == latest[number] and _is_credible(text, run, before, after):
-            if is_tidied:
-                doubtful = set()
-            elif has_preface:
-                doubtful = _doubtful_after_preface(text, run, sentences)
-            elif run.is_one_phrase(text):
-                # No neighbour bears it out, so it may only creep along with the others.
-                creeps = is_lightly_edited and is_all_found and len(runs) > 1 and sentences.is_one
-                doubtful = set() if creeps else set(run.pieces)
-            else:
-                is_one_edit = is_all_found and len(steps) == 1
-                is_sure = is_lightly_edited and (is_one_edit or sentences.is_one)
-                doubtful = _doubtful_ends(text, run, is_sure=is_sure)
-                if not is_lightly_edited:
-                    doubtful |= beside_lost.intersection(run.pieces)
-                doubtful |= _across_a_break(text, run, sentences.word_ends, -1)
-                doubtful |= _across_a_break(text, run, sentences.starts, 1)
+            doubtful = edit.doubtful(run)
             pieces = [each for each in _core(text, run, before, after) if each not in doubtful]
             certain |= dict.fromkeys(pieces, run.distance)
     return certain
 
 
+class _Edit:
+    """What the runs together show of the edit, and so how far each of them can be trusted."""
+
+    def __init__(self, text: str, runs: list[_Run], quoted: Collection[Piece]) -> None:
+        self._text, self._sentences = text, _Sentences(text)
+        found = {piece for run in runs for piece in run.pieces}
+        steps = [b - a for a, b in pairwise([0, *(run.distance for run in runs)]) if a != b]
+        is_all_found = len(found) == len(quoted)
+        are_steps_small = all(abs(step) <= SMALL_EDIT for step in steps)
+
+        self._is_tidying = is_all_found and _creeps(steps)
+        self._is_preface = (
+            is_all_found and len(runs) == 1 and _follows_preface(text, runs[0], self._sentences)
+        )
+        self._is_light = are_steps_small and 2 * len(found) > len(quoted)
+        self._is_single = is_all_found and len(steps) == 1
+        self._may_creep = (
+            self._is_light and is_all_found and len(runs) > 1 and self._sentences.is_one
+        )
+        # Where an edit has taken a piece, it may have taken the next one too.
+        self._beside_lost = {
+            piece
+            for pair in pairwise(sorted(quoted))
+            if not found.issuperset(pair)
+            for piece in pair
+        }
+
+    def doubtful(self, run: _Run) -> set[Piece]:
+        """The pieces of a run that may fit by chance, although the run has no other place."""
+        text, sentences = self._text, self._sentences
+        if self._is_tidying:
+            return set()
+        if self._is_preface:
+            return _doubtful_after_preface(text, run, sentences)
+        if run.is_one_phrase(text):
+            # No neighbour bears it out, so it may only creep along with the others.
+            return set() if self._may_creep else set(run.pieces)
+        is_sure = self._is_light and (self._is_single or sentences.is_one)
+        doubtful = _doubtful_ends(text, run, is_sure=is_sure)
+        if not self._is_light:
+            doubtful |= self._beside_lost.intersection(run.pieces)
+        doubtful |= _across_a_break(text, run, sentences.word_ends, _FIRST)
+        doubtful |= _across_a_break(text, run, sentences.starts, _LAST)
+        return doubtful
+
+
 def _creeps(steps: list[int]) -> bool:
     """Whether the text has changed as it does when white space is tidied, line after line."""
-    is_even = all(step / steps[0] > 0 and abs(step) <= _SPACES for step in steps)
+    is_even = all(step * steps[0] > 0 and abs(step) <= _SPACES for step in steps)
     # Two steps may be two edits, unless each is just a space at a line's end.
     return is_even and (len(steps) >= _SURE_RUN or steps == [-1, -1])
 
@@ -120,14 +143,14 @@ def _doubtful_after_preface(text: str, run: _Run, sentences: _Sentences) -> set[
 
 
 def _across_a_break(text: str, run: _Run, breaks: Container[int], side: int) -> set[Piece]:
-    """The run's first pieces (`side` -1) if they close a sentence, or its last if they open one.
+    """The run's first pieces if they close a sentence, or its last if they open one.
 
     Were that sentence replaced, the same name at its edge would fit with the run, whatever the new
     sentence's length.
     """
     phrase = run.end_phrase(text, side)
     for number, piece in enumerate(phrase):
-        if (piece.end if side < 0 else piece.start) + run.distance in breaks:
+        if (piece.end if side == _FIRST else piece.start) + run.distance in breaks:
             return set(phrase[: number + 1])
     return set()
 
@@ -140,7 +163,7 @@ def _doubtful_ends(text: str, run: _Run, *, is_sure: bool) -> set[Piece]:
 
     ends = [
         phrase
-        for phrase in (run.end_phrase(text, -1), run.end_phrase(text, 1))
+        for phrase in (run.end_phrase(text, _FIRST), run.end_phrase(text, _LAST))
         if has_twin(text, phrase[0].wanted, phrase[0].start + run.distance)
     ]
     # A short run of common names may fit by chance as a whole.
@@ -184,15 +207,15 @@ def _in_order(likely: dict[Piece, int]) -> list[Piece]:
 
 
 def _furthest(text: str, runs: Sequence[_Run], side: int) -> list[int]:
-    """The least (`side` -1) or greatest (1) distance of each run, given those listed before it."""
+    """How far towards one side each run could lie, given those listed before it."""
     found: list[int] = []
     for number, run in enumerate(runs):
         around = [each.distance for each in runs[max(0, number - 1) : number + 2]]
-        if number == (0 if side < 0 else len(runs) - 1):
+        if number == (0 if side == _FIRST else len(runs) - 1):
             around.append(0)  # The text's start has not moved.
         reach = NEARBY + max(around) - min(around)
         if number and run.distance:
-            first, second = (runs[number - 1], run)[::-side]
+            first, second = (runs[number - 1], run) if side == _FIRST else (run, runs[number - 1])
             room = _gap(first.pieces[-1], second.pieces[0])
             reach = min(reach, side * (found[-1] - run.distance) + room)
         # What fits where it is, as do the pieces around it, is taken to be right.
@@ -205,12 +228,12 @@ def _rivals(text: str, run: _Run, side: int, reach: int) -> Iterator[int]:
     """The other distances on one side at which the run fits, the furthest first."""
     piece = max(run.pieces, key=lambda each: len(each.wanted))
     wanted, own = piece.wanted, piece.start + run.distance
-    low, high = (max(0, own - reach), own - 1) if side < 0 else (own + 1, own + reach)
-    search = text.find if side < 0 else text.rfind
+    low, high = (max(0, own - reach), own - 1) if side == _FIRST else (own + 1, own + reach)
+    search = text.find if side == _FIRST else text.rfind
     while low <= high and (place := search(wanted, low, high + len(wanted))) >= 0:
         if run.fits(text, place - piece.start):
             yield place - piece.start
-        low, high = (place + 1, high) if side < 0 else (low, place - 1)
+        low, high = (place + 1, high) if side == _FIRST else (low, place - 1)
 
 
 def _is_credible(text: str, run: _Run, before: _Run | None, after: _Run | None) -> bool:
@@ -248,9 +271,10 @@ def _core(text: str, run: _Run, before: _Run | None, after: _Run | None) -> list
         return is_after_deletion and not _is_whole(text, piece, run.distance)
 
     def shared(pieces: Sequence[Piece], distance: int) -> int:
-        return sum(takewhile(bool, (is_shared(piece, distance) for piece in pieces)))
+        return len(list(takewhile(lambda piece: is_shared(piece, distance), pieces)))
 
     first = shared(run.pieces, before.distance if before else 0)
-    first = first or is_deleted(run.pieces[0])
+    if not first and is_deleted(run.pieces[0]):
+        first = 1
     last = shared(run.pieces[::-1], after.distance) if after else 0
     return run.pieces[first : len(run.pieces) - last]

@@ -1,4 +1,4 @@
-"""Where two texts part, in words."""
+"""Wording the first difference between two texts."""
 
 from annogate.wording import quoted
 

@@ -77,7 +77,7 @@ def merge_texts(base: str, ours: str, theirs: str) -> str | None:
         return theirs if ours == base else ours
     merged = []
     for old, own, other in stretches(lines_of(base), lines_of(ours), lines_of(theirs)):
-        if old != own != other != old:
+        if own != other and old not in (own, other):
             return None
         merged += other if own == old else own
     return "".join(merged)

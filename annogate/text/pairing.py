@@ -125,55 +125,72 @@ def pair_similar(
     if len(pairing) in (len(old), len(new)):
         return pairing
     taken, namesakes = set(pairing.values()), namesakes or {}
-    features = {index: _features(text) for index, text in enumerate(old) if index not in taken}
-    holders: defaultdict[str, list[int]] = defaultdict(list)
-    for index, own in features.items():
-        for feature in own:
-            holders[feature].append(index)
-
-    scored = []
-    for index, text in enumerate(new):
-        if index in pairing:
-            continue
-        own = _features(text)
-        rarest = sorted([(len(holders[f]), f) for f in own if f in holders])[:_RAREST_FEATURES]
-        votes = Counter(each for _, f in rarest for each in holders[f][:_HOLDERS_PER_FEATURE])
-        partners = [partner for partner, _ in votes.most_common(_ITEMS_COMPARED)]
-        if (namesake := namesakes.get(index)) in features:
-            partners.append(namesakes[index])
-        for partner in partners:
-            theirs = features[partner]
-            similarity = 2 * len(own & theirs) / (len(own) + len(theirs) or 1)
-            similarity += _NAMESAKE_BONUS if partner == namesake else 0
-            if similarity >= least:
-                scored.append((-similarity, abs(index - partner), index, partner))
-    rest = [index for index in range(len(new)) if index not in pairing]
-    by_letters = _similar_letters(old, new, features, rest)
-    by_letters.sort(key=lambda each: namesakes.get(each[2]) != each[3])
-    scored = [*sorted(scored), *by_letters]
-    for index, partner in [*(each[2:] for each in scored), *namesakes.items()]:
+    partners, indices = unpaired(old, new, pairing)
+    by_words = _similar_words(old, new, partners, indices, least, namesakes)
+    by_letters = _similar_letters(old, new, partners, indices)
+    by_letters.sort(key=lambda pair: namesakes.get(pair[0]) != pair[1])
+    for index, partner in [*by_words, *by_letters, *namesakes.items()]:
         if index not in pairing and partner not in taken:
             pairing[index] = partner
             taken.add(partner)
     return pairing
 
 
+def _similar_words(
+    old: Sequence[str],
+    new: Sequence[str],
+    partners: list[int],
+    indices: list[int],
+    least: float,
+    namesakes: Mapping[int, int],
+) -> list[tuple[int, int]]:
+    features = {partner: _features(old[partner]) for partner in partners}
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    for partner, theirs in features.items():
+        for feature in theirs:
+            holders[feature].append(partner)
+
+    scored = []
+    for index in indices:
+        own = _features(new[index])
+        rarest = sorted([(len(holders[f]), f) for f in own if f in holders])[:_RAREST_FEATURES]
+        votes = Counter(each for _, f in rarest for each in holders[f][:_HOLDERS_PER_FEATURE])
+        compared = [partner for partner, _ in votes.most_common(_ITEMS_COMPARED)]
+        if (namesake := namesakes.get(index)) in features:
+            compared.append(namesakes[index])
+        for partner in compared:
+            theirs = features[partner]
+            similarity = 2 * len(own & theirs) / (len(own) + len(theirs) or 1)
+            if partner == namesake:
+                similarity += _NAMESAKE_BONUS
+            if similarity >= least:
+                scored.append((similarity, index, partner))
+    return _best_first(scored)
+
+
 def _similar_letters(
-    old: Sequence[str], new: Sequence[str], partners: Iterable[int], indices: Iterable[int]
-) -> list[tuple[float, int, int, int]]:
+    old: Sequence[str], new: Sequence[str], partners: list[int], indices: list[int]
+) -> list[tuple[int, int]]:
     from rapidfuzz.distance import Indel
 
     partners = [each for each in partners if 0 < len(old[each]) <= _SHORT_TEXT]
     indices = [each for each in indices if 0 < len(new[each]) <= _SHORT_TEXT]
     if len(partners) * len(indices) > _MOST_SHORT_PAIRS:
         return []
-    return sorted(
-        (-similarity, abs(index - partner), index, partner)
+    return _best_first(
+        (similarity, index, partner)
         for index, partner in product(indices, partners)
         if (similarity := Indel.normalized_similarity(new[index], old[partner])) >= _SIMILAR_LETTERS
     )
 
 
+def _best_first(scored: Iterable[tuple[float, int, int]]) -> list[tuple[int, int]]:
+    """The pairs of indices, by their similarity and then by how near they lie."""
+    ordered = sorted([(-similarity, abs(new - old), new, old) for similarity, new, old in scored])
+    return [(new, old) for _, _, new, old in ordered]
+
+
 def _features(text: str) -> set[str]:
+    """Its words, and its pairs of neighbouring words."""
     words = WORD.findall(text.casefold())
     return {*words, *map(" ".join, pairwise(words))}

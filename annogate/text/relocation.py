@@ -6,6 +6,7 @@ from itertools import accumulate, takewhile
 from msgspec import Struct
 
 from annogate.model import Entity, Span
+from annogate.text.sentences import squeezed
 
 # A quote is looked for nearby. Only a few are looked for in the whole text, or a long document
 # whose every line is wrong would take quadratic time.
@@ -38,7 +39,7 @@ def text_for(quote: str, text: str, spans: Iterable[Span]) -> str:
         if end - start > 4 * enough:
             start, end, _ = slice(start, end).indices(len(text))
             head = text[start : start + 2 * enough]
-            if end - start > 4 * enough and len("".join(head.split())) > enough:
+            if end - start > 4 * enough and len(squeezed(head)) > enough:
                 parts.append(head + text[end - _ENDS_KEPT : end])
                 continue
         parts.append(text[start:end])

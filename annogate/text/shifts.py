@@ -155,7 +155,8 @@ def find_drift(
     """
     indices = range(len(entities)) if doubtful is None else doubtful
     bad_edges = [_bad_edges(text, entities[index]) for index in indices]
-    if sum(bad_edges) < _ENOUGH_BAD_EDGES or sum(map(bool, bad_edges)) < 2:
+    bad_spans = len(bad_edges) - bad_edges.count(0)
+    if sum(bad_edges) < _ENOUGH_BAD_EDGES or bad_spans < 2:
         return None
     fitting = []
     for miscount, convert in _conversions(text):
@@ -174,7 +175,10 @@ def find_drift(
 
 
 def _bad_edges(text: str, entity: Entity, *, unspaced_fits: bool = True) -> int:
-    """How many of its edges lie outside the text, within a word, or beyond white space."""
+    """How many of its edges lie outside the text, within a word, or beyond white space.
+
+    With `unspaced_fits`, any edge is good in a script that is written without spaces.
+    """
     bad, size = 0, len(text)
     for start, end in entity.spans:
         for edge, inner in ((start, start), (end, end - 1)):
@@ -182,7 +186,8 @@ def _bad_edges(text: str, entity: Entity, *, unspaced_fits: bool = True) -> int:
                 bad += 1
             elif 0 < edge < size and (around := text[edge - 1 : edge + 1]).isalnum():
                 is_spaced = around.isascii() or not re.search(f"[{UNSPACED}]", around)
-                bad += is_spaced or not unspaced_fits
+                if is_spaced or not unspaced_fits:
+                    bad += 1
     return bad
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -29,6 +30,23 @@ class Block(Struct, frozen=True, order=True, gc=False):
     old_end: int
     same: bool
     """They agree character for character. Otherwise one replaced the other."""
+
+
+class _Run(Struct, gc=False):
+    """Words in a row that both stretches have, by the number of the first in each."""
+
+    first: int
+    old_first: int
+    size: int
+
+    def touches(self, later: "_Run") -> bool:
+        """Whether the later run follows at once, in at least one of the stretches."""
+        return self.size in (later.first - self.first, later.old_first - self.old_first)
+
+    def move_start(self, by: int) -> None:
+        self.first += by
+        self.old_first += by
+        self.size -= by
 
 
 class Differ:
@@ -104,18 +122,18 @@ class Differ:
             for side in (found, old_found)
         )
         runs = [
-            [run.a, run.b, run.size]
+            _Run(run.a, run.b, run.size)
             for run in LCSseq.editops(words, old_words).as_matching_blocks()
             if run.size
         ]
         _join_runs(runs, words, old_words)
         return [
             (
-                (found[first].start(), found[first + size - 1].end()),
-                (old_found[old_first].start(), old_found[old_first + size - 1].end()),
+                (found[run.first].start(), found[run.first + run.size - 1].end()),
+                (old_found[run.old_first].start(), old_found[run.old_first + run.size - 1].end()),
             )
-            for first, old_first, size in runs
-            if size
+            for run in runs
+            if run.size
         ]
 
     def _middles(self, span: Span, old_span: Span) -> tuple[int, int]:
@@ -130,22 +148,24 @@ class Differ:
         return middle, old_middle
 
 
-def _join_runs(runs: list[list[int]], words: list[int], old_words: list[int]) -> None:
+def _join_runs(runs: list[_Run], words: list[int], old_words: list[int]) -> None:
     """Let each run take from a shorter neighbour the words that would fit either.
 
     Otherwise the first word of a sentence may pair with the same word in one inserted before it.
     """
-    for later, earlier in zip(runs[:0:-1], runs[-2::-1], strict=True):
-        while 0 < earlier[2] <= later[2] and words[later[0] - 1] == old_words[later[1] - 1]:
-            if earlier[0] + earlier[2] == later[0] or earlier[1] + earlier[2] == later[1]:
-                earlier[2] -= 1
-                later[:] = later[0] - 1, later[1] - 1, later[2] + 1
-            else:
-                break
-    for earlier, later in zip(runs, runs[1:], strict=False):  # noqa: RUF007
-        while 0 < later[2] < earlier[2]:
-            end, old_end = earlier[0] + earlier[2], earlier[1] + earlier[2]
-            if words[end] != old_words[old_end] or (end != later[0] and old_end != later[1]):
-                break
-            earlier[2] += 1
-            later[:] = later[0] + 1, later[1] + 1, later[2] - 1
+    for later, earlier in pairwise(reversed(runs)):
+        while (
+            0 < earlier.size <= later.size
+            and words[later.first - 1] == old_words[later.old_first - 1]
+            and earlier.touches(later)
+        ):
+            earlier.size -= 1
+            later.move_start(-1)
+    for earlier, later in pairwise(runs):
+        while (
+            0 < later.size < earlier.size
+            and words[earlier.first + earlier.size] == old_words[earlier.old_first + earlier.size]
+            and earlier.touches(later)
+        ):
+            earlier.size += 1
+            later.move_start(1)
