@@ -12,7 +12,7 @@ class SplitCounts(Struct):
     files: int = 0
     documents: int = 0
     sentences: int = 0
-    """Or rows, or trees. In a running text they are told by their punctuation."""
+    """Sentences, rows or trees. A running text is cut into sentences by its punctuation."""
     tokens: int = 0
     """In a running text: its words and punctuation marks."""
     annotations: dict[str, dict[str, int]] = {}

@@ -149,7 +149,7 @@ class Log:
 
 
 def one_for_each_cause(found: Sequence[tuple[str, Fault]]) -> list[tuple[str, Fault]]:
-    """The same fault in many files is one finding, at the first of them."""
+    """Many files that break one rule get one finding, at the first of them."""
     by_rule: defaultdict[str, list[tuple[str, Fault]]] = defaultdict(list)
     for path, fault in sorted(found, key=lambda each: each[0]):
         by_rule[fault.rule].append((path, fault))
@@ -160,6 +160,6 @@ def one_for_each_cause(found: Sequence[tuple[str, Fault]]) -> list[tuple[str, Fa
             continue
         path, fault = own[0]
         others = listed([other for other, _ in own[1:]], 2)
-        message = f"{fault.message}. So it is in {len(own) - 1:,} more files: {others}"
+        message = f"{fault.message}. {len(own) - 1:,} more files are like it: {others}"
         kept.append((path, structs.replace(fault, message=message)))
     return kept

@@ -121,9 +121,17 @@ label_of: Callable[[Annotation], str] = attrgetter("label")
 
 
 def labels_of(annotations: Sequence[Annotation]) -> Iterable[str]:
+    # `isinstance` is slow with an abstract class, so the common case is told first.
     if type(annotations) is not list and isinstance(annotations, PackedEntities):
         return annotations.labels()
     return [each.label for each in annotations]
+
+
+def starts_of(annotations: Sequence[Annotation]) -> Iterable[int]:
+    if isinstance(annotations, PackedEntities):
+        return annotations.starts()
+    are_entities = annotations and isinstance(annotations[0], Entity)
+    return map(attrgetter("start"), annotations if are_entities else map(head, annotations))
 
 
 class LabelBag:
@@ -146,13 +154,6 @@ class LabelBag:
             self._counts.update(self._waiting)
             self._waiting = []
         return self._counts
-
-
-def starts_of(annotations: Sequence[Annotation]) -> Iterable[int]:
-    if isinstance(annotations, PackedEntities):
-        return annotations.starts()
-    are_entities = annotations and isinstance(annotations[0], Entity)
-    return map(attrgetter("start"), annotations if are_entities else map(head, annotations))
 
 
 def link(
@@ -290,7 +291,7 @@ class Chains(Struct, frozen=True):
     heads: Sequence[Span] | None = None
     """The head word of each mention, in formats that give it."""
     zeros: Mapping[int, frozenset[tuple[str, str]]] = {}
-    """By its index, each mention whose head is left unsaid: that node's heads and relations."""
+    """By its index, each mention whose head is an empty node: that node's heads and relations."""
 
     def links(self) -> list[Link]:
         members: dict[str, set[Entity]] = {}
@@ -366,8 +367,8 @@ class Document(Struct, kw_only=True):
     is_multilabel: bool = False
     """A row may have any number of labels, so a line that no entity covers is a row too."""
     added_links: tuple[str, ...] = ()
-    """The layers of links that count as added: output that has none anywhere is not scored on
-    them."""
+    """Layers of links that are optional, as the `added` ones are: system output that has none
+    anywhere is not scored on them."""
     is_inline: bool = False
     """Its spans are markup in its text, so it has no offsets that could drift."""
     is_flat: bool = False
@@ -453,12 +454,13 @@ class Document(Struct, kw_only=True):
         has links."""
         if layer == self.layer:
             return self
+        entities = self.added.get(layer, ())
+        if layer == MENTIONS and self.chains:
+            entities = self.chains.mentions
         return structs.replace(
             self,
             layer=layer,
-            entities=self.chains.mentions
-            if layer == MENTIONS and self.chains
-            else self.added.get(layer, ()),
+            entities=entities,
             quotes=self.added_quotes.get(layer),
             confidences=None,
             unplaced=None,

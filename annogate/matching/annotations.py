@@ -64,13 +64,13 @@ class _Graph:
     def solve(self) -> Matching:
         gold, predicted = self.gold, self.predicted
         self._cut_short = False
-        twins = self._twins() if self.criteria.equal_is_best else {}
-        free = [row for row in range(len(gold)) if row not in twins]
-        column_of = assign(free, self._edges, twins, _UNMATCHED_COST)
+        equal = self._equal_pairs() if self.criteria.equal_is_best else {}
+        free = [row for row in range(len(gold)) if row not in equal]
+        column_of = assign(free, self._edges, equal, _UNMATCHED_COST)
 
         pairs, settled, taken = [], set(), set()
         for row, column in column_of.items():
-            if twins.get(row) == column:
+            if equal.get(row) == column:
                 settled.add(row)
                 taken.add(column)
             else:
@@ -94,7 +94,7 @@ class _Graph:
         spurious = {each.label for each in matching.spurious()}
         return bool(missed and spurious if self.criteria.crosses_labels else missed & spurious)
 
-    def _twins(self) -> dict[int, int]:
+    def _equal_pairs(self) -> dict[int, int]:
         columns: dict[Annotation, list[int]] = {}
         for column, each in enumerate(self.predicted):
             columns.setdefault(each, []).append(column)

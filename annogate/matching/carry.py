@@ -132,8 +132,9 @@ def _settle(
 ) -> None:
     """Give an entity the span of an old one from which it differs only where the text was edited.
 
-    An old entity's round trip through the new text is the part of it that the edit left to see.
-    If its words are gone from their place, they may have moved, and they stand for it too.
+    Carrying an old entity to the new text and back gives the part of it that survived the edit,
+    and a new entity on just that part stands for it. In a change, so does one with the same
+    words, if those are gone from their old place.
     """
     old_text, text = (each.text or "" for each in documents)
     backwards = alignment.reversed()

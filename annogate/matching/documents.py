@@ -9,7 +9,7 @@ from annogate.errors import CannotJudge
 from annogate.matching.joining import joined, split_into_sentences
 from annogate.matching.pairs import Terms
 from annogate.model import ENTITIES, Document
-from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar, unpaired
 from annogate.text.sentences import squeezed
 from annogate.wording import counted
 
@@ -58,7 +58,7 @@ def pair_documents(
         if any(each.unplaced is not None for each in news) and len(news) > len(olds):
             olds = _sentences(olds)
             old = [Named(each, old[0].file_name, alone=False) for each in olds]
-    if len(old) != len(new) and _can_join(olds, news) and _whole(olds) == _whole(news):
+    if len(old) != len(new) and _can_join(olds, news) and _characters(olds) == _characters(news):
         return [(joined(olds), joined(news))]
 
     pairing = pair_equal(
@@ -93,11 +93,11 @@ def _pair_with_past(
         pairing = {n: o for n, o in pairing.items() if olds[o].row_texts == news[n].row_texts}
     # Copies of a text may be annotated differently; each goes to its own old self.
     for key in (_annotated, _content):
-        old_rest, new_rest = _unpaired(olds, news, pairing)
+        old_rest, new_rest = unpaired(olds, news, pairing)
         if old_rest and new_rest:
             pairing = pair_equal(_keys(olds, old_rest, key), _keys(news, new_rest, key), pairing)
-    old_rest, new_rest = _unpaired(olds, news, pairing)
-    if pooled:
+    old_rest, new_rest = unpaired(olds, news, pairing)
+    if pooled:  # The unpaired streams of each layer are scored as one document.
         for layer in dict.fromkeys(each.layer for each in olds):
             old_pool, new_pool = (
                 {n: side[n] for n in rest if side[n].layer == layer and _is_stream(side[n])}
@@ -128,8 +128,8 @@ def _pair_without_texts(olds: list[Document], news: list[Document]) -> list[Docu
         if all(each.lacks_tokens for each in news) and _can_join(olds, news):
             if len(olds) != len(news) and all(each.chains is None for each in news):
                 return [(joined(olds), joined(news))]
-        elif max(len(news) - 1, *(each or 0 for each in positions)) >= len(olds):
-            olds = _sentences(olds)
+        elif len(news) > len(olds) or any((each or 0) >= len(olds) for each in positions):
+            olds = _sentences(olds)  # It answers more documents than the gold has.
     if pairing or any(each is not None for each in positions):
         return _pairs(olds, news, pair_equal(range(len(olds)), positions, pairing))
     if len(olds) == len(news):
@@ -159,31 +159,24 @@ def _is_stream(document: Document) -> bool:
     return document.segmented and not document.is_record and document.text is not None
 
 
-def _unpaired(
-    olds: list[Document], news: list[Document], pairing: dict[int, int]
-) -> tuple[list[int], list[int]]:
-    taken = set(pairing.values())
-    return (
-        [index for index in range(len(olds)) if index not in taken],
-        [index for index in range(len(news)) if index not in pairing],
-    )
-
-
 def _keys(
     documents: list[Document], wanted: list[int], key: Callable[[Document], Hashable]
 ) -> list[Hashable]:
+    """The key of each `wanted` document, and None for the others."""
     keys: list[Hashable] = [None] * len(documents)
     for index in wanted:
         keys[index] = key(documents[index])
     return keys
 
 
-def _names_decide(old: Sequence[Named], new: Sequence[Named], terms: Terms, agree: bool) -> bool:
+def _names_decide(
+    old: Sequence[Named], new: Sequence[Named], terms: Terms, any_agrees: bool
+) -> bool:
     """Whether, in system output, a document under another name is another document."""
     if not terms.same_format or any(each.name is None for each in (*old, *new)):
         return False
     # Ids that never agree were handed out afresh by some tool, and say nothing.
-    return agree or all(each.document.name is None for each in old)
+    return any_agrees or all(each.document.name is None for each in old)
 
 
 def _pair_the_rest(
@@ -193,7 +186,7 @@ def _pair_the_rest(
     terms: Terms,
     same_file: bool,
 ) -> list[DocumentPair]:
-    old_rest, new_rest = _unpaired(olds, news, pairing)
+    old_rest, new_rest = unpaired(olds, news, pairing)
     if same_file and not terms.mode.follows_edits and len(old_rest) == len(new_rest):
         return _pairs(olds, news, pairing | dict(zip(new_rest, old_rest, strict=True)))
 
@@ -209,11 +202,10 @@ def _pair_the_rest(
 def _pairs(
     olds: list[Document], news: list[Document], pairing: dict[int, int]
 ) -> list[DocumentPair]:
-    taken = set(pairing.values())
     pairs: list[DocumentPair] = [
         (olds[pairing[index]] if index in pairing else None, new) for index, new in enumerate(news)
     ]
-    return pairs + [(old, None) for index, old in enumerate(olds) if index not in taken]
+    return pairs + [(olds[index], None) for index in unpaired(olds, news, pairing)[0]]
 
 
 def _can_join(olds: list[Document], news: list[Document]) -> bool:
@@ -237,16 +229,14 @@ def _texts(documents: list[Document]) -> list[str]:
     return ["\n".join(each.parts()) for each in documents]
 
 
-def _whole(documents: list[Document]) -> str:
+def _characters(documents: list[Document]) -> str:
     return "".join([squeezed(each.text or "") for each in documents])
 
 
 def _content(document: Document) -> Hashable:
-    return (
-        None
-        if document.text is None
-        else (document.layer, squeezed(document.text), *(document.row_texts or ()))
-    )
+    if document.text is None:
+        return None
+    return document.layer, squeezed(document.text), *(document.row_texts or ())
 
 
 def _annotated(document: Document) -> Hashable:

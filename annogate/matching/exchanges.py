@@ -7,7 +7,7 @@ from annogate.groups import connected
 from annogate.matching.documents import DocumentPair
 from annogate.matching.joining import joined
 from annogate.model import ENTITIES, Document
-from annogate.text.pairing import pair_equal, pair_similar
+from annogate.text.pairing import pair_equal, pair_similar, unpaired
 from annogate.text.sentences import WORD, sentence_spans, squeezed
 
 _SIMILAR = 0.7
@@ -24,17 +24,18 @@ def with_exchanges_joined(pairs: list[DocumentPair]) -> list[DocumentPair]:
     sizes: dict[int, int] = {}
     for number in edited:
         old, new = map(_sentences, pairs[number])
-        stayed = _paired(old, new)
-        taken, sizes[number] = set(stayed.values()), len(old)
-        gone += [(number, text) for index, text in enumerate(old) if index not in taken]
-        added += [(number, text) for index, text in enumerate(new) if index not in stayed]
+        sizes[number] = len(old)
+        old_rest, new_rest = unpaired(old, new, _paired(old, new))
+        gone += [(number, old[index]) for index in old_rest]
+        added += [(number, new[index]) for index in new_rest]
 
     destinations: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for new_index, old_index in _paired(*([text for _, text in s] for s in (gone, added))).items():
+    moved = _paired([text for _, text in gone], [text for _, text in added])
+    for new_index, old_index in moved.items():
         destinations[gone[old_index][0]][added[new_index][0]] += 1
 
     def is_lost(number: int) -> bool:
-        """A deleted or emptied document is still that, unless most of it has moved."""
+        """Whether it was deleted or emptied, and less than half of it has moved elsewhere."""
         old, new = pairs[number]
         is_wiped = old is not None and (new is None or (old.size > 0 and not new.size))
         return is_wiped and 2 * destinations[number].total() < sizes[number]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from annogate.matching.carry import relocated
@@ -24,10 +24,11 @@ _Item = TypeVar("_Item")
 
 
 def joined(documents: Sequence[Document]) -> Document:
+    """One document with all their texts, each ending in a line end, and their annotations."""
     first = documents[0]
     if len(documents) == 1:
         return first
-    texts = [(each.text or "").removesuffix("\n") + "\n" if each.text else "" for each in documents]
+    texts = [each.text.removesuffix("\n") + "\n" if each.text else "" for each in documents]
     starts = list(accumulate(map(len, texts), initial=0))
     parts = [_shifted(each, start) for each, start in zip(documents, starts, strict=False)]
     links: dict[str, list[Link]] = {}
@@ -44,20 +45,7 @@ def joined(documents: Sequence[Document]) -> Document:
     }
     lines = [text.count("\n") for text in texts]
     words = [each.words for each in documents if each.words]
-    first_indices: dict[str, list[int]] = {}
-
-    def locate(layer: str, index: int) -> Place:
-        if layer not in first_indices:
-            listed = MENTIONS if layer == COREFERENCE else layer
-            sizes = (len(part.annotations(listed)) for part in parts)
-            first_indices[layer] = list(accumulate(sizes, initial=0))
-        number = bisect_right(first_indices[layer], index) - 1
-        return documents[number].locate(layer, index - first_indices[layer][number])
-
-    def locate_text(offset: int) -> Place:
-        number = min(bisect_right(starts, offset), len(documents)) - 1
-        return documents[number].place_of_text(offset - starts[number])
-
+    places = _JoinedPlaces(documents, starts)
     return Document(
         path=first.path,
         text="".join(texts),
@@ -91,9 +79,30 @@ def joined(documents: Sequence[Document]) -> Document:
         segmented=all(each.segmented for each in documents),
         tags=_joined_tags([each.tags for each in documents]),
         choices=first.choices,
-        locate=locate,
-        locate_text=locate_text,
+        locate=places.locate,
+        locate_text=places.locate_text,
     )
+
+
+class _JoinedPlaces:
+    """Leads from an index or an offset in the joined document to the place in its part."""
+
+    def __init__(self, documents: Sequence[Document], starts: list[int]) -> None:
+        self._documents, self._starts = documents, starts
+        self._first_indices: dict[str, list[int]] = {}
+
+    def locate(self, layer: str, index: int) -> Place:
+        if layer not in self._first_indices:
+            listed = MENTIONS if layer == COREFERENCE else layer
+            sizes = (len(each.annotations(listed)) for each in self._documents)
+            self._first_indices[layer] = list(accumulate(sizes, initial=0))
+        firsts = self._first_indices[layer]
+        number = bisect_right(firsts, index) - 1
+        return self._documents[number].locate(layer, index - firsts[number])
+
+    def locate_text(self, offset: int) -> Place:
+        number = min(bisect_right(self._starts, offset), len(self._documents)) - 1
+        return self._documents[number].place_of_text(offset - self._starts[number])
 
 
 def split_into_sentences(document: Document) -> list[Document]:
@@ -107,32 +116,33 @@ def split_into_sentences(document: Document) -> list[Document]:
         for index, start in enumerate(starts_of(entities)):
             indices[bisect_right(starts, start) - 1][name].append(index)
 
-    def sentence(start: int, end: int, own: dict[str, list[int]], first_token: int) -> Document:
+    def sentence(start: int, end: int, own: dict[str, list[int]], tags: Tags | None) -> Document:
         found = {name: [layers[name][n].shifted(-start) for n in own[name]] for name in layers}
-        place, tags = document.place_of_text(start), document.tags
-        last_token = first_token + text.count(" ", start, end)
         return Document(
             path=document.path,
-            line=place.line,
+            line=document.place_of_text(start).line,
             text=text[start:end] + "\n",
             slice=document.slice,
             entities=found.pop(document.layer),
             added=dict(found),
             segmented=True,
-            tags=Tags(tags.names, tags.codes[first_token : last_token + 1])
-            if has_tags and tags
-            else None,
+            tags=tags,
             is_record=True,
             choices=document.choices,
             locate=lambda layer, index: document.locate(layer, own[layer][index]),
             locate_text=lambda offset: document.place_of_text(start + offset),
         )
 
+    rows = zip(spans, indices, _tags_by_sentence(document.tags, text, spans), strict=True)
+    return [sentence(*span, own, tags) for span, own, tags in rows]
+
+
+def _tags_by_sentence(tags: Tags | None, text: str, spans: list[Span]) -> Sequence[Tags | None]:
     firsts = list(accumulate((text.count(" ", *span) + 1 for span in spans), initial=0))
     # A token may hold a space, and the tags can then not be told apart by sentence.
-    has_tags = document.tags is not None and len(document.tags.codes) == firsts[-1]
-    rows = zip(spans, indices, firsts, strict=False)
-    return [sentence(*span, own, first) for span, own, first in rows]
+    if tags is None or len(tags.codes) != firsts[-1]:
+        return [None] * len(spans)
+    return [Tags(tags.names, tags.codes[first:end]) for first, end in pairwise(firsts)]
 
 
 def _shifted(document: Document, by: int) -> Document:

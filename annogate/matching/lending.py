@@ -35,19 +35,13 @@ def with_tokens_of(gold: Document, document: Document, log: Log) -> Document:
             "tags for each sentence."
         )
     places: dict[int, Span] = {}
-    uneven: dict[bool, list[tuple[int, int, int]]] = {True: [], False: []}
     sizes = []
     for row, line in zip(rows or [[]], lines, strict=True):
         tokens = token_spans(text, line)
         places.update(zip([start for start, _ in row], tokens, strict=False))
         sizes.append((len(row), len(tokens)))
-        # Chains say nothing of the tokens after their last mention.
-        if len(row) > len(tokens) or (len(row) < len(tokens) and not document.chains):
-            uneven[len(row) > len(tokens)].append((row[0][0] if row else 0, len(row), len(tokens)))
-    for is_longer, found in uneven.items():
-        if found:
-            (offset, tags, tokens_wanted), rule = found[0], _UNEVEN[is_longer]
-            log.add(rule(tags, tokens_wanted, len(found)), document.place_of_text(offset))
+    own_starts = [row[0][0] if row else 0 for row in rows] or [0]
+    _report_uneven(document, own_starts, sizes, log)
 
     def on_tokens(entity: Entity) -> Entity:
         # Each token of the document's own text is one character.
@@ -57,7 +51,6 @@ def with_tokens_of(gold: Document, document: Document, log: Log) -> Document:
         return nowhere(entity, gold)
 
     line_starts = [start for start, _ in lines]
-    own_starts = [row[0][0] if row else 0 for row in rows] or [0]
     return structs.replace(
         relocated(document, on_tokens, every_layer=True),
         text=gold.text,
@@ -70,7 +63,19 @@ def with_tokens_of(gold: Document, document: Document, log: Log) -> Document:
     )
 
 
-_UNEVEN = {True: faults.too_many_tags, False: faults.too_few_tags}
+def _report_uneven(
+    document: Document, starts: list[int], sizes: list[tuple[int, int]], log: Log
+) -> None:
+    """`sizes` has the number of tags and of tokens in each sentence."""
+    longer = [number for number, (tags, tokens) in enumerate(sizes) if tags > tokens]
+    shorter = [number for number, (tags, tokens) in enumerate(sizes) if tags < tokens]
+    if longer:
+        fault = faults.too_many_tags(*sizes[longer[0]], len(longer))
+        log.add(fault, document.place_of_text(starts[longer[0]]))
+    # Chains say nothing of the tokens after their last mention.
+    if shorter and not document.chains:
+        fault = faults.too_few_tags(*sizes[shorter[0]], len(shorter))
+        log.add(fault, document.place_of_text(starts[shorter[0]]))
 
 
 def _fitted(tags: Tags, sizes: list[tuple[int, int]]) -> Tags:

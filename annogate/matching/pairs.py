@@ -39,8 +39,11 @@ Mismatch = tuple[str, Annotation | None, Annotation | None]
 
 
 class Matching(Struct, gc=False):
-    """One layer of one document. The annotations that are in no list but the first two are equal
-    to their partner and earn full credit. The lists are in no particular order."""
+    """One layer of one document. The lists are in no particular order.
+
+    `other_gold` and `other_predicted` leave out the annotations that equal their partner and
+    earn full credit, which are most.
+    """
 
     gold: Sequence[Annotation]
     predicted: Sequence[Annotation]
@@ -56,7 +59,7 @@ class Matching(Struct, gc=False):
         return surplus(self.other_predicted, [pair.predicted for pair in self.pairs])
 
     def with_labels(self, labels: Collection[str]) -> "Matching":
-        """Apply `labels` after matching, for what pairs whatever its labels."""
+        """Apply the `labels` setting, in a layer that needs every annotation in order to pair."""
         if not labels:
             return self
         lists = self.gold, self.predicted, self.other_gold, self.other_predicted

@@ -8,7 +8,8 @@ from functools import cache
 from annogate.matching.criteria import Criteria
 from annogate.matching.overlaps import OverlapIndex
 from annogate.matching.pairs import Matching, Pair, surplus
-from annogate.model import ENTITIES, Annotation, Entity, head
+from annogate.model import ENTITIES, Entity, head
+from annogate.text.sentences import squeezed
 
 
 def share_characters(equal: Matching, criteria: Criteria) -> Matching:
@@ -43,20 +44,17 @@ def share_characters(equal: Matching, criteria: Criteria) -> Matching:
 def weigh_by_rarity(matching: Matching, text: str, frequencies: Mapping[str, int]) -> Matching:
     """Scale each match by 1 / (ln(frequency + 1) + 1) of its gold entity's text."""
 
-    def weight(gold: Annotation) -> Fraction:
-        return _weight(frequencies.get(frequency_key(head(gold), text), 0))
+    def weighted(pair: Pair) -> Pair:
+        weight = _weight(frequencies.get(frequency_key(head(pair.gold), text), 0))
+        return Pair(pair.gold, pair.predicted, pair.recall * weight, pair.precision * weight)
 
     equal = [Pair(each, each, 1, 1) for each in surplus(matching.gold, matching.other_gold)]
-    pairs = [
-        Pair(pair.gold, pair.predicted, pair.recall * scale, pair.precision * scale)
-        for pair in (*equal, *matching.pairs)
-        for scale in [weight(pair.gold)]
-    ]
+    pairs = [weighted(pair) for pair in (*equal, *matching.pairs)]
     return Matching(matching.gold, matching.predicted, matching.gold, matching.predicted, pairs)
 
 
 def frequency_key(entity: Entity, text: str) -> str:
-    return "".join(entity.covered(text).split())
+    return squeezed(entity.covered(text))
 
 
 @cache

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse
 
 from annogate.matching.assignment import most_credit
 from annogate.matching.criteria import Criteria
@@ -93,22 +94,27 @@ def place_quotes(
         found = _best_places(named, placed, sorted(gold), equal, text, criteria)
     else:
         found = _equal_places(named, placed, equal)
-
-    # The rest match nothing wherever they go. They are shown at a place that is still free.
-    used = (
-        {each.spans for each in (*placed, *found.values())} if len(found) < len(quotes) else set()
-    )
-    waiting: dict[str, tuple[Iterator[tuple[Span, ...]], list[tuple[Span, ...]]]] = {}
-    for number, (key, label) in named.items():
-        if number not in found:
-            if key not in waiting:
-                places = _places(key, equal, text)
-                waiting[key] = iter(places), places
-            rest, places = waiting[key]
-            if places:
-                spans = next((each for each in rest if each not in used), places[0])
-                found[number] = Entity.from_spans(spans, label)
+    if len(found) < len(quotes):
+        rest = {number: name for number, name in named.items() if number not in found}
+        found |= _free_places(rest, [*placed, *found.values()], equal, text)
     return [found.get(number) for number in range(len(quotes))]
+
+
+def _free_places(
+    named: dict[int, tuple[str, str]],
+    placed: Sequence[Entity],
+    equal: dict[str, list[Entity]],
+    text: QuotedText,
+) -> dict[int, Entity]:
+    """Quotes that match nothing wherever they go are shown at a place that is still free."""
+    used = {each.spans for each in placed}
+    places = {key: _places(key, equal, text) for key in {key for key, _ in named.values()}}
+    free = {key: filterfalse(used.__contains__, own) for key, own in places.items()}
+    return {
+        number: Entity.from_spans(next(free[key], places[key][0]), label)
+        for number, (key, label) in named.items()
+        if places[key]
+    }
 
 
 def _places(key: str, equal: dict[str, list[Entity]], text: QuotedText) -> list[tuple[Span, ...]]:
@@ -154,7 +160,11 @@ def _best_places(
     }
     rows = [*(by_name[name] for name in named.values()), *(offers([each]) for each in placed)]
     column_of = most_credit(
-        {(row, column): own[0] for row, each in enumerate(rows) for column, own in each.items()}
+        {
+            (row, column): credit
+            for row, each in enumerate(rows)
+            for column, (credit, _) in each.items()
+        }
     )
     return {
         number: rows[row][column_of[row]][1] for row, number in enumerate(named) if row in column_of

@@ -87,12 +87,12 @@ def _report_mentions(layer: Document, usual: dict[Hashable, tuple[str, int]], lo
 
 def _marked(layer: Document) -> Iterator[tuple[int, str, _Marks]]:
     """Each sentence, row or whole text, with its offset and its annotations."""
-    texts = list(texts_of(layer)) if not layer.lacks_entities else []
-    starts = [offset for offset, _ in texts]
+    if layer.lacks_entities or not (texts := list(texts_of(layer))):
+        return
+    starts, is_row = [offset for offset, _ in texts], kind_of(layer.layer) == LABELS
     marks: defaultdict[int, set[tuple[int, int, str]]] = defaultdict(set)
-    for each in layer.entities if texts else ():
+    for each in layer.entities:
         start = starts[max(bisect_right(starts, each.start) - 1, 0)]
-        is_row = kind_of(layer.layer) == LABELS
         span = (0, 0) if is_row else (each.start - start, each.end - start)
         marks[start].add((*span, each.label))
     for offset, text in texts:
@@ -118,10 +118,8 @@ def _marking_fault(
         return listed((f"{label} {quoted(text[start:end])}" for start, end, label in spans), 3)
 
     here, there = only_in(marks, usual), only_in(usual, marks)
+    if not here:
+        return inconsistent_label(text, f"lacks {there}", "has it", count, "")
     return inconsistent_label(
-        text,
-        f"has {here}" if here else f"lacks {there}",
-        f"has {there if here else 'it'}" if there else "lacks it",
-        count,
-        "",
+        text, f"has {here}", f"has {there}" if there else "lacks it", count, ""
     )

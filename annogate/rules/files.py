@@ -1,7 +1,8 @@
 """Checks that need all the documents of one file, and report once for the file."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from annogate.findings import Fault, rule
 from annogate.formats.reading import Reading
@@ -42,27 +43,33 @@ def checked_as_file(documents: Iterable[Document], reading: Reading) -> Iterator
     """Passes a file's documents on, and reports on the file after the last."""
     log = reading.side.log
     seeks_damage = log.level("garbled-text") != "off"
-    damaged, first, already_found = 0, None, len(log.findings)
-    items: dict[str, int] | None = {}
+    damaged, first_damage, already_found = 0, None, len(log.findings)
+    is_unannotated = True
+    items: defaultdict[str, int] = defaultdict(int)
     for document in documents:
         text = document.text or ""
         if seeks_damage and not text.isascii():
             for offset, count in damage_in(text):
                 damaged += count
-                first = first or (document.place_of_text(offset), word_at(text, offset))
-        if items is not None:
+                first_damage = first_damage or (
+                    document.place_of_text(offset),
+                    word_at(text, offset),
+                )
+        if is_unannotated:
             if document.size or document.layer != ENTITIES:
-                items = None
+                is_unannotated = False
             elif document.is_record:
-                items["record"] = items.get("record", 0) + 1
+                items["record"] += 1
             elif document.segmented and text and not (document.words or document.chains):
-                items["sentence"] = items.get("sentence", 0) + len(text.strip("\n").split("\n"))
+                items["sentence"] += len(text.strip("\n").split("\n"))
         yield document
-    if first and not reading.summary.lost:
-        log.add(garbled_text(damaged, first[1]), first[0])
+    if first_damage and not reading.summary.lost:
+        place, word = first_damage
+        log.add(garbled_text(damaged, word), place)
     # A fault of the file's own, such as a missing field, is the likely cause.
-    if items and all(each.rule == "dialect" for each in log.findings[already_found:]):
-        ((noun, count),) = Counter(items).most_common(1)
+    is_sound = all(each.rule == "dialect" for each in log.findings[already_found:])
+    if is_unannotated and items and is_sound:
+        noun, count = max(items.items(), key=itemgetter(1))
         if count >= _FEWEST_ITEMS and (count >= _LONG_DOCUMENT or not _is_one_of_many(reading)):
             log.add(no_annotations(count, noun), Place(reading.path))
 

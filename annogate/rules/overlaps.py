@@ -45,11 +45,11 @@ def check_overlaps(
         return
     if _are_flat(entities):
         return
-    bound = [index for index in range(len(entities)) if index not in misplaced]
+    checked = [index for index in range(len(entities)) if index not in misplaced]
     if inventory:
         labels = inventory.types[ENTITIES] - inventory.free_to_overlap
-        bound = [index for index in bound if entities[index].label in labels]
-    for index, kind, outer in _overlaps(entities, bound, allowed or ()):
+        checked = [index for index in checked if entities[index].label in labels]
+    for index, kind, outer in _overlaps(entities, checked, allowed or ()):
         inner = described(entities[index], document)
         origin = inventory.origin if inventory else None
         fault = disallowed_overlap(inner, kind, described(outer, document), origin)

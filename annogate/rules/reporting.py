@@ -3,12 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
 
 from annogate.findings import Fault, Log
 from annogate.formats import summary
 from annogate.model import LABELS, Annotation, Document, Entity, describe, head, kind_of
+from annogate.text.sentences import line_starts, lines_in
 from annogate.wording import quoted
+
+checksum = lru_cache(maxsize=1)(summary.checksum)
+"""Of a document's text, which each of its findings needs."""
 
 
 def report(log: Log, document: Document, layer: str, index: int, fault: Fault) -> None:
@@ -50,14 +53,9 @@ def texts_of(document: Document) -> Iterator[tuple[int, str]]:
 
 
 def _line_starts(document: Document) -> list[int]:
-    lines = (document.text or "").removesuffix("\n").split("\n")
-    return list(accumulate([len(line) + 1 for line in lines[:-1]], initial=0))
+    return line_starts(lines_in(document.text or ""))
 
 
 def described(annotation: Annotation, document: Document) -> str:
     """The annotation by its content alone, as messages and the subjects of faults name it."""
     return describe(annotation, lambda entity: quoted(document.quote(entity)))
-
-
-checksum = lru_cache(maxsize=1)(summary.checksum)
-"""Of a document's text, which each of its findings needs."""

@@ -150,10 +150,11 @@ def check_spans(document: Document, log: Log) -> Collection[int]:
     for index in doubtful:
         if index in misplaced:
             continue
-        fault = _offset_fault(document, index, text)
-        if fault:
+        if fault := _offset_fault(document, index, text):
             misplaced.add(index)
-        if fault := fault or _edge_fault(entities[index], text, is_inline=document.is_inline):
+        else:
+            fault = _edge_fault(entities[index], text, is_inline=document.is_inline)
+        if fault:
             report(log, document, document.layer, index, fault)
     return misplaced
 
@@ -264,7 +265,9 @@ def check_duplicates(document: Document, log: Log) -> None:
     repeated: set[Annotation] = set()
     _report_repeats(document, document.layer, document.entities, repeated, log)
     # No element can repeat an attribute, and two elements may agree in one and not in another.
-    for layer, links in () if document.is_inline else document.links.items():
+    if document.is_inline:
+        return
+    for layer, links in document.links.items():
         alike = undirected(links, document.symmetric) if layer == RELATIONS else links
         _report_repeats(document, layer, alike, repeated, log)
 

@@ -7,14 +7,18 @@ from collections.abc import Iterator, Mapping
 from annogate.findings import Fault, rule
 from annogate.wording import counted, quoted
 
-_SHORTEST_WITH_TYPO = 5
-_TIMES_RARER = 3
+# A rare label is a slip if the edit that makes it looks like one.
 _MOST_SLIPS = 20
-_TIMES_RARER_IF_STRAY = 30
-_MOST_STRAYS = 2
-_SHORTEST_WITH_STRAY = 3
-_LONGEST = 40
+_TIMES_RARER = 3
+_SHORTEST_WITH_TYPO = 5
 _LONGEST_TAG = 5
+
+# A far rarer one, a stray, is a slip whatever the edit.
+_MOST_STRAYS = 2
+_TIMES_RARER_IF_STRAY = 30
+_SHORTEST_WITH_STRAY = 3
+
+_LONGEST = 40
 _MOST_TYPES = 200
 
 
@@ -60,9 +64,9 @@ def misspelt_labels(counts: Mapping[str, int]) -> Iterator[tuple[str, Fault]]:
                 rarer = counts[spelling_of[other]] // count
                 is_stray = count <= _MOST_STRAYS and rarer >= _TIMES_RARER_IF_STRAY
                 is_rare = count <= _MOST_SLIPS and rarer >= _TIMES_RARER
-                if (is_rare and _is_likely_slip(plain, other)) or (
-                    is_stray and not has_close_labels
-                ):
+                is_likely = is_rare and _is_likely_slip(plain, other)
+                # Where two real labels are one edit apart, a third such may be meant too.
+                if is_likely or (is_stray and not has_close_labels):
                     common = spelling_of[other]
                     break
                 has_close_labels = True

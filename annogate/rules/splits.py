@@ -15,6 +15,8 @@ from annogate.wording import quoted
 _LEAST_WORDS = 10
 _LEAST_UNSPACED_CHARACTERS = 25
 _NEARLY_THE_SAME = 0.8
+_LONGEST_MEAN_WORD = 12
+"""Beyond it, a text is taken to be in a script that is written without spaces."""
 
 # Two texts that share most of their phrases almost surely share some of their smallest hashes.
 _SKETCH_SIZE = 8
@@ -144,11 +146,12 @@ def _find_leak(split: str, entry: _Text, holders: _Index, own: _Index) -> Fault 
 def _phrases(text: str) -> set[bytes]:
     """Each pair of neighbouring words, or of characters where there are hardly any spaces."""
     words = text.casefold().encode("utf-8", "surrogatepass").split()
-    if len(words) * 12 < len(text) and not text.isascii():
+    if len(words) * _LONGEST_MEAN_WORD < len(text) and not text.isascii():
         words = [each.encode("utf-8", "surrogatepass") for each in "".join(text.split())]
         least = _LEAST_UNSPACED_CHARACTERS
     else:
         least = _LEAST_WORDS
+    # Punctuation marks do not count as words.
     if sum(len(word) > 1 or word.isalnum() for word in words[: 4 * least]) < least:
         return set()
     return set(map(b" ".join, pairwise(words)))

@@ -62,7 +62,9 @@ def check_types(document: Document, settings: Settings, log: Log) -> None:
         if declared is None:
             continue
         unknown = set(labels_of(annotations)).difference(declared)
-        for index, each in enumerate(annotations if unknown else ()):
+        if not unknown:
+            continue
+        for index, each in enumerate(annotations):
             if each.label not in unknown or settings.lists(each.label, declared):
                 continue
             # An event's trigger has its type, and has been reported already.

@@ -71,16 +71,12 @@ def collect_errors(pair: ScoredPair) -> tuple[list[_Error], list[tuple[str, str]
                 text = wording(pair.originals.get(predicted, predicted), pair.document, layer)
             labels = gold.label if gold else NO_LABEL, predicted.label if predicted else NO_LABEL
             found.append((layer, kind, *labels, text))
-        if _is_of_entities(layer):
+        if kind_of(layer) == ENTITIES:
             if matching.pairs:
                 strict = match_equal(matching.gold, matching.predicted)
                 mismatches = list(layer_named(layer).errors(strict))
             strict_kinds += [(layer, kind) for kind, _, _ in mismatches]
     return (found, strict_kinds) if found else None
-
-
-def _is_of_entities(layer: str) -> bool:
-    return kind_of(layer) == ENTITIES
 
 
 def analyse(
@@ -94,6 +90,7 @@ def analyse(
     for layer, scores in layers.items():
         kinds: Counter[str] = Counter()
         strings: Counter[tuple[str, str, str]] = Counter()
+        # All the gold starts on the diagonal, and each error moves some of it off.
         confusion = {label: Counter({label: each.support}) for label, each in scores.labels.items()}
         confusion[NO_LABEL] = Counter()
         for (own_layer, kind, gold, predicted, text), count in counts.items():
@@ -106,12 +103,13 @@ def analyse(
                     strings[text, predicted if kind == SPURIOUS else gold, kind] += count
         strict = Counter({kind: n for (own, kind), n in strict_kinds.items() if own == layer})
         commonest = nsmallest(_LISTED, strings.items(), key=lambda item: (-item[1], item[0]))
+        filled = {label: +row for label, row in confusion.items()}  # Unary plus drops empty cells.
         analyses[layer] = Analysis(
             {kind: kinds[kind] for kind in layer_named(layer).kinds},
-            {label: dict(sorted((+row).items())) for label, row in confusion.items() if +row},
+            {label: dict(sorted(row.items())) for label, row in filled.items() if row},
             _worst([row for row in documents if row.layer == layer]),
             [WrongString(*key, count) for key, count in commonest],
-            _semeval(strict, scores.micro) if _is_of_entities(layer) else {},
+            _semeval(strict, scores.micro) if kind_of(layer) == ENTITIES else {},
         )
     return analyses
 

@@ -1,7 +1,7 @@
 """The seeded bootstrap: intervals for one F1, and paired tests between two runs."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import compress
@@ -146,8 +146,7 @@ def chance_of_no_drop(
 def holm(p_values: Mapping[_Key, float], tests: int) -> dict[_Key, float]:
     """Holm's adjustment, for the smallest p-values of a family of `tests`."""
     adjusted, running = {}, 0.0
-    ordered: Sequence[_Key] = sorted(p_values, key=p_values.__getitem__)
-    for rank, key in enumerate(ordered):
+    for rank, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
         running = adjusted[key] = max(running, min(1.0, p_values[key] * (tests - rank)))
     return adjusted
 
@@ -169,8 +168,8 @@ def _resample(matrix: Matrix, samples: int, units: int) -> Matrix:
     Drawing a count costs as much as drawing many single units, so rare sorts share one count.
     """
     random = np.random.default_rng(_SEED)
-    prints = (matrix.round(9) * random.random(matrix.shape[1])).sum(axis=1)
-    _, first, copies = np.unique(prints, return_index=True, return_counts=True)
+    fingerprints = (matrix.round(9) * random.random(matrix.shape[1])).sum(axis=1)
+    _, first, copies = np.unique(fingerprints, return_index=True, return_counts=True)
     is_rare = copies <= _RARE_COPIES
     common, rare = matrix[first[~is_rare]], matrix[first[is_rare].repeat(copies[is_rare])]
     shares = np.array([len(rare), *copies[~is_rare], units - len(matrix)]) / units
@@ -183,7 +182,8 @@ def _resample(matrix: Matrix, samples: int, units: int) -> Matrix:
         return counts[:, 1:-1] @ common + picks @ rare
 
     at_once = 1 + _DRAWS_AT_ONCE // (1 + len(common) + len(rare))
-    return np.concatenate([*map(draw, np.diff([*range(0, samples, at_once), samples]))])
+    sizes = [min(at_once, samples - done) for done in range(0, samples, at_once)]
+    return np.concatenate([draw(size) for size in sizes])
 
 
 def _divide(part: Matrix, whole: Matrix) -> Matrix:

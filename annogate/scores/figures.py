@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from annogate.exact import ExactFloat
 from annogate.layers import Amount, Totals, harmonic_mean, in_order, layer_named, ratio
+from annogate.model import kind_of
 from annogate.scores.tally import DocumentTally, LayerTally, Tally
 
 
@@ -82,17 +83,24 @@ class LayerScores(Struct, frozen=True):
 
 
 def _total(scores: Sequence[Score]) -> Score:
-    counts = ((each.tp, each.fp, each.fn, each.skew) for each in scores)
-    tp, fp, fn, skew = map(sum, zip((0, 0, 0, 0), *counts, strict=True))
-    return Score(tp, fp, fn, skew)
+    return Score(
+        sum(each.tp for each in scores),
+        sum(each.fp for each in scores),
+        sum(each.fn for each in scores),
+        sum(each.skew for each in scores),
+    )
 
 
 def _mean(scores: Sequence[Score], weights: Sequence[int]) -> Mean:
-    def mean(name: str) -> Fraction:
-        weighed = zip(scores, weights, strict=True)
-        return ratio(sum(getattr(each, name).fraction * n for each, n in weighed), sum(weights))
+    def mean(figures: list[ExactFloat]) -> ExactFloat:
+        total = sum(each.fraction * weight for each, weight in zip(figures, weights, strict=True))
+        return ExactFloat(ratio(total, sum(weights)))
 
-    return Mean.of([mean(name) for name in Mean.__struct_fields__])
+    return Mean(
+        mean([each.precision for each in scores]),
+        mean([each.recall for each in scores]),
+        mean([each.f1 for each in scores]),
+    )
 
 
 def layer_scores(tally: Tally) -> dict[str, LayerScores]:
@@ -128,7 +136,7 @@ def metrics(tally: Tally, *, clustering: bool) -> dict[str, ExactFloat]:
     """The layers' other figures, by their name in the JSON report."""
     found = {}
     for layer in in_order(tally.two_sided):
-        if ":" not in layer:  # The counts are those of the main layer of its kind.
+        if layer == kind_of(layer):  # The counts are those of the main layer of its kind.
             gold = sum(tally.layers[layer].gold.values())
             totals = Totals(tally.sums, tally.cells, clustering, gold)
             for name, figure in layer_named(layer).figures.items():

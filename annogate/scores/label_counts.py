@@ -49,7 +49,7 @@ class LabelCounts(Struct):
 
 
 def is_spelt_by_people(layer: str) -> bool:
-    """Treebanks have hundreds of labels, of which many are one letter apart."""
+    """Whether its labels are checked for slips. A treebank has many that are one letter apart."""
     return kind_of(layer) in _FREELY_NAMED
 
 
@@ -66,17 +66,17 @@ class LabelCounter:
         """For each group that the current file adds to, how many labels it had before."""
         self._documents = 0
         self._path, self._is_declared = "", False
-        self._place = "", ""
+        self._folder_and_split = "", ""
 
     def count(self, document: Document, path: str, *, is_declared: bool) -> None:
         if path != self._path or self._documents == _DOCUMENTS_AT_ONCE:
             self._flush()
             self._path, self._is_declared = path, is_declared
-            self._place = folder_of(path), split_of(path, self._splits)
+            self._folder_and_split = folder_of(path), split_of(path, self._splits)
         self._documents += 1
         for layer, annotations in document.layers():
             if self._is_counted(layer):
-                group = *self._place, layer
+                group = *self._folder_and_split, layer
                 if group not in self._known:
                     self._known[group] = len(self._bags[group].counts())
                 self._bags[group].add(annotations)
@@ -89,7 +89,7 @@ class LabelCounter:
     def _flush(self) -> None:
         for group, known in self._known.items():
             counts, layer = self._bags[group].counts(), group[-1]
-            if len(counts) > known and (":" in layer or not self._is_declared):
+            if len(counts) > known and (layer != kind_of(layer) or not self._is_declared):
                 for label in [*counts][known:]:
                     self._first_files.setdefault((layer, label), self._path)
         self._known.clear()

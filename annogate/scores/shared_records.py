@@ -12,6 +12,10 @@ from annogate.matching.pairs import ScoredPair
 from annogate.model import Annotation, Document, Entity, head
 from annogate.scores.differences import Difference, list_differences
 from annogate.scores.units import Partition, told_apart
+from annogate.text.sentences import squeezed
+
+_TRIGRAMS_KEPT = 0.75
+"""An edited text that still has this share of a unit's trigrams answers that unit."""
 
 
 class UnitState(Struct, array_like=True, gc=False):
@@ -32,7 +36,7 @@ class Answers(Struct, array_like=True, gc=False):
 
 
 def unit_states(pair: ScoredPair) -> Answers:
-    """An observer."""
+    """An observer: what the run has of each of the gold's units."""
     gold, candidate = pair.baseline, pair.candidate
     own = len(candidate.parts()) if candidate else 0
     if gold is None:
@@ -84,23 +88,25 @@ def _found_in(candidate: Document, texts: Sequence[str]) -> list[bool]:
     """Which of the gold's units the candidate has, spacing aside. If it has only some copies of a
     sentence, there is no telling which, and none counts."""
     own = candidate.text or ""
-    lines = Counter("".join(line.split()) for line in own.split("\n"))
-    wanted_lines = ["".join(text.split()) for text in texts]
+    lines = Counter(map(squeezed, own.split("\n")))
+    wanted_lines = list(map(squeezed, texts))
     copies = Counter(wanted_lines)
     found = [lines[line] >= copies[line] for line in wanted_lines]
     if candidate.segmented and len(texts) > 1:
         return found
     # Here the two are cut up differently, or are one document that may have been edited.
     pieces = _trigrams(own)
-    return [
-        is_found or 4 * len((wanted := _trigrams(text)) & pieces) >= 3 * len(wanted) > 0
-        for text, is_found in zip(texts, found, strict=True)
-    ]
+
+    def is_mostly_there(text: str) -> bool:
+        wanted = _trigrams(text)
+        return bool(wanted) and len(wanted & pieces) >= _TRIGRAMS_KEPT * len(wanted)
+
+    return [is_found or is_mostly_there(text) for text, is_found in zip(texts, found, strict=True)]
 
 
 def _trigrams(text: str) -> set[str]:
-    squeezed = "".join(text.split())
-    return {squeezed[start : start + 3] for start in range(len(squeezed) - 2)}
+    letters = squeezed(text)
+    return {letters[start : start + 3] for start in range(len(letters) - 2)}
 
 
 UnitError = tuple[int, Difference]
@@ -108,7 +114,7 @@ UnitError = tuple[int, Difference]
 
 
 def unit_errors(pair: ScoredPair) -> list[UnitError] | None:
-    """An observer."""
+    """An observer: the pair's errors, each with its unit."""
     if pair.baseline is None or not (differences := list_differences(pair)):
         return None
     partition = Partition(pair.baseline)

@@ -102,8 +102,9 @@ class TallyKeeper:
         missed = len(matching.other_gold) - recall
         spurious = len(matching.other_predicted) - precision
         if missed or spurious:
-            title, skew, kind = scored.document.title, precision - recall, layer_named(layer)
-            stated = kind.score(scored.sums) if kind.states_its_score else None
+            title, skew, stated = scored.document.title, precision - recall, None
+            if layer_named(layer).states_its_score:
+                stated = layer_named(layer).score(scored.sums)
             row = DocumentTally(title, layer, len(matching.gold), missed, spurious, skew, stated)
             self._tally.documents.append(row)
 

@@ -7,7 +7,7 @@ import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from itertools import accumulate, compress, repeat
+from itertools import compress, repeat
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from annogate.layers import layer_named
 from annogate.matching.pairs import Matching, ScoredPair
 from annogate.model import Annotation, Document, label_of, labels_of, starts_of
 from annogate.scores.figures import LayerScores, Score, scores_of_layer
+from annogate.text.sentences import line_starts, lines_in
 
 GOLD, MISSED, SPURIOUS, SKEW, SUM = range(5)
 """The columns. A layer that states its score has its sums in the last, with names for labels."""
@@ -67,8 +68,8 @@ class Partition:
 
     def __init__(self, document: Document) -> None:
         text = document.text or document.title
-        self.texts = text.removesuffix("\n").split("\n") if document.segmented else [text]
-        self.starts = [0, *accumulate(len(line) + 1 for line in self.texts[:-1])]
+        self.texts = lines_in(text) if document.segmented else [text]
+        self.starts = line_starts(self.texts)
         # A running number may stand for another text in another run.
         self.keys = _checksums(document.row_texts or self.texts)
 
@@ -85,12 +86,13 @@ def count_units(pair: ScoredPair) -> Units:
     gold, candidate = pair.baseline, pair.candidate
     partition = Partition(gold or pair.document)
     keys = partition.keys if gold else [~key for key in partition.keys]
-    # A sentence or row that the gold lacks has negative offsets, and is no part of its first one.
+    # Predictions on sentences or rows that the gold lacks have negative offsets. They go in a
+    # further unit, `stray`.
     may_stray = gold and candidate and gold.segmented and candidate.segmented
-    stray = len(keys)
+    stray, is_one_unit = len(keys), len(keys) == 1
 
     def place(annotations: Sequence[Annotation]) -> Iterable[int]:
-        return repeat(0, len(annotations)) if stray == 1 else partition.at(starts_of(annotations))
+        return repeat(0, len(annotations)) if is_one_unit else partition.at(starts_of(annotations))
 
     def place_or_stray(annotations: Sequence[Annotation]) -> Iterable[int]:
         placed = zip(starts_of(annotations), place(annotations), strict=True)

@@ -6,8 +6,6 @@ the two forests that run from nodes i and j to the chains' ends.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from itertools import count
 
 from rapidfuzz.distance import Levenshtein
 
@@ -70,7 +68,7 @@ def banded_distance(a: Tree, b: Tree, lower_bound: int) -> int:
 
 class _Solver:
     def __init__(self, a: Tree, b: Tree) -> None:
-        codes: dict[str, str] = defaultdict(map(chr, count()).__next__)
+        codes = {label: chr(n) for n, label in enumerate(dict.fromkeys(a.labels + b.labels))}
         self._a = "".join(map(codes.__getitem__, a.labels))
         self._b = "".join(map(codes.__getitem__, b.labels))
         self._ends_a, self._ends_b = subtree_ends(a), subtree_ends(b)
