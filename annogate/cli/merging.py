@@ -7,7 +7,8 @@ import typer
 
 from annogate.cli import FAILED, PASSED
 from annogate.errors import CannotJudge
-from annogate.wording import counted, listed, visible
+from annogate.log_lines import log_line
+from annogate.wording import counted, listed
 
 if TYPE_CHECKING:
     from annogate.commands.convert import Conversion
@@ -99,7 +100,7 @@ def agree_and_merge(annotators: list[str], out: str, flags: dict[str, Any]) -> i
             )
 
     code = invocation.run("agree", write_majority)
-    print(visible(summary), file=invocation.stream)
+    print(log_line(summary), file=invocation.stream)
     return code
 
 
@@ -119,8 +120,7 @@ def _conversion_lines(conversion: "Conversion", out: str) -> Iterator[str]:
 
 def _print(lines: Iterator[str]) -> None:
     for line in lines:
-        # A CI runner would obey a workflow command in a corpus's text.
-        print(visible(line).replace("##[", "##\\["))
+        print(log_line(line))
 
 
 def _outcome_lines(outcome: "MergeOutcome", *, is_driver: bool) -> Iterator[str]:

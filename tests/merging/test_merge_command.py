@@ -250,3 +250,9 @@ def test_each_format_is_found_with_no_settings(path, form, has_driver):
         use_the_driver("*")
     assert attempt("merge", "-m", "merge", "main") == has_driver
     assert (merge(), read(path), unmerged()) == (0, form.format("Y", "Z"), [])
+
+
+def test_a_path_is_no_command_to_a_runner(capsys):
+    conflict({"::c/d.txt": TEXT, "::c/d.ann": ANA}, {"::c/d.ann": ORG}, {"::c/d.ann": LOC})
+    assert merge() == 1
+    assert capsys.readouterr().out.startswith("\\::c/d.ann: conflict")
