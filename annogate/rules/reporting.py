@@ -10,8 +10,16 @@ from annogate.model import LABELS, Annotation, Document, Entity, describe, head,
 from annogate.text.sentences import line_starts, lines_in
 from annogate.wording import quoted
 
-checksum = lru_cache(maxsize=1)(summary.checksum)
-"""Of a document's text, which each of its findings needs."""
+
+def checksum(text: str) -> int:
+    """Of a document's text, which each of its findings needs."""
+    return _last_checksum(id(text), text)
+
+
+@lru_cache(maxsize=1)
+def _last_checksum(identity: int, text: str) -> int:
+    """With `identity` in the key, an equal copy is not compared in full for each finding."""
+    return summary.checksum(text)
 
 
 def report(log: Log, document: Document, layer: str, index: int, fault: Fault) -> None:
