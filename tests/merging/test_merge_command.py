@@ -253,6 +253,7 @@ def test_each_format_is_found_with_no_settings(path, form, has_driver):
 
 
 def test_a_path_is_no_command_to_a_runner(capsys):
-    conflict({"::c/d.txt": TEXT, "::c/d.ann": ANA}, {"::c/d.ann": ORG}, {"::c/d.ann": LOC})
+    diverge({"::c/d.txt": TEXT, "::c/d.ann": ANA}, {"::c/d.ann": ORG}, {"::c/d.ann": LOC})
+    attempt("merge", "main")
     assert merge() == 1
     assert capsys.readouterr().out.startswith("\\::c/d.ann: conflict")
