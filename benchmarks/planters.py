@@ -172,6 +172,7 @@ NUMBERED = _linted("conll-entities", 1_500, "gold.csv").prepared(_number_sentenc
 TWO_COLUMNS = CONLL_OUTPUT.prepared(_add_fine_column)
 REVIEWS = TABLE.prepared(_add_reviews)
 REVIEWS_CHANGE = TABLE.prepared(_commit_reviews)
+SLOTS = _linted("line-by-line", 6, "gold")
 TREEFORM = _linted("treeform", 5, "course")
 
 ANN, CONF, JSONL, JSON = "gold/*.ann", "gold/annotation.conf", "gold.jsonl", "gold/*.json"
@@ -409,6 +410,7 @@ _ROWS: list[tuple[str, Corpus, Plant]] = [
     ("empty-element", XML, edit("gold.xml", r"<a>(\w+)</a>", r"<a></a>\1")),
     ("ragged-row", TABLE, edit("gold.csv", r"^\d+,.*", r"\g<0>,more")),
     ("empty-cell", TABLE, edit("gold.csv", r"^(\d+,).*", r"\1")),
+    ("line-count", SLOTS, reported_at(edit("gold/seq.in", r"^.+\n", ""), "gold/seq.out", None)),
     ("unmatched-column", CLASSES_OUTPUT, edit_all("system.csv", r"^\w+,", "")),
     ("doubtful-column", REVIEWS, edit_all("gold.csv", r".+", _with_topic)),
     ("reordered-labels", REVIEWS, edit("gold.csv", r"(?<=[1-9],)(\w+);food", r"food;\1")),

@@ -9,7 +9,7 @@ from annogate.model import Place
 
 _LEAST_ROWS = 20
 _LEAST_SHARE = 0.2
-_MOST_LISTED = 200
+MOST_LISTED = 200
 
 
 @rule("error")
@@ -60,7 +60,7 @@ class Failures:
         errors = [each for each in faults if log.level(each[0].rule) == "error"]
         self._faults = []
         failed = len({place.line for _, place, _, _ in errors})
-        are_many = failed >= max(_LEAST_ROWS, min(_LEAST_SHARE * rows, _MOST_LISTED))
+        are_many = failed >= max(_LEAST_ROWS, min(_LEAST_SHARE * rows, MOST_LISTED))
         if are_many and log.level("failing-rows") == "error":
             commonest = Counter(fault.rule for fault, *_ in errors).most_common(1)[0][0]
             example, place, *_ = next(each for each in errors if each[0].rule == commonest)

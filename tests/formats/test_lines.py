@@ -123,6 +123,7 @@ def test_tags_on_the_line_of_their_tokens(name, line, annotations):
         {"pos.txt": "good\nfine\n", "neg.txt": "bad\npoor\n"},
         {"pos.txt": lines(TEXTS)},
         {"classes.txt": "__label__late\n__label__early\n"},
+        {"sound.conf": lines(f'key{n % 9} "value{n % 9}"' for n in range(90)) + "\n"},
         {"notes.txt": "Use I/O with care\nand w/o haste\n"},
     ],
 )
@@ -147,8 +148,8 @@ def test_each_part_of_speech_counts_by_itself(gold):
 
 
 def test_parts_of_speech_of_any_tagset():
-    sentence = "".join(f"word{n}\t{tag}\n" for n, tag in enumerate("!,^VRANPOBL"))
-    assert read({"d.conll": f"{sentence}\n" * 5}) == ([("line-by-line", {"entities": 55})], [])
+    rows = (f"word{n}\t{tag}\n" for n, tag in enumerate("!,^VRANPOBL" * 5))
+    assert read({"d.conll": "".join(rows) + "\n"}) == ([("line-by-line", {"entities": 55})], [])
 
 
 def test_a_word_with_no_part_of_speech():

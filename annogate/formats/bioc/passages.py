@@ -2,16 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 
 from msgspec import Struct
 
 from annogate.formats.bioc.nodes import Node
+from annogate.formats.records.units import UTF_8, UTF_16, to_code_points
 from annogate.model import Entity, Place, Span
 
 _WIDEST_GAP = 1000
 """A passage that starts further than this past the one before is moved up to it."""
-_ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 
 _Within = Callable[[int], int]
 """From an offset as written to one within a passage."""
@@ -106,7 +105,7 @@ def placed(
 
 def _ways(passage: Passage, unit: str | None) -> Iterator[tuple[str | None, _Within]]:
     """Each way of counting, with its name. The first is the format's or the setting's."""
-    if unit in _ENCODINGS:
+    if unit in (UTF_8, UTF_16):
         yield None, _decoder(passage, unit)
         return
     yield None, lambda offset: offset - passage.offset
@@ -116,21 +115,13 @@ def _ways(passage: Passage, unit: str | None) -> Iterator[tuple[str | None, _Wit
     )
     yield "from 0 in each passage", lambda offset: offset
     if unit is None:
-        yield "UTF-8 bytes", _decoder(passage, "utf-8")
-        yield "UTF-16 units", _decoder(passage, "utf-16")
+        yield "UTF-8 bytes", _decoder(passage, UTF_8)
+        yield "UTF-16 units", _decoder(passage, UTF_16)
 
 
 def _decoder(passage: Passage, unit: str) -> _Within:
-    encoding, width = _ENCODINGS[unit]
-    sizes = (len(each.encode(encoding, "surrogatepass")) // width for each in passage.text)
-    starts = list(accumulate(sizes, initial=passage.offset))
-
-    def within(offset: int) -> int:
-        index = max(bisect_right(starts, offset) - 1, 0)
-        is_outside = not starts[0] <= offset <= starts[-1]
-        return index + offset - starts[index] if is_outside else index
-
-    return within
+    convert = to_code_points(passage.text, unit)
+    return lambda offset: convert(offset - passage.offset)
 
 
 def _fitting(mentions: Sequence[Mention], text: str, within: _Within) -> int:

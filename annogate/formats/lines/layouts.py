@@ -108,7 +108,8 @@ def layout_of(sample: Sequence[str]) -> Layout | None:
     for mark in sorted(set(re.findall(r"\S([/=_|:])[Oo](?!\S)", text))):
         layouts.append(partial(tagged_words, mark=mark))
     for mark in sorted(set(re.findall(r"\S([/_])(?:NN|NOUN|nn?)(?!\S)", text))):
-        if parts_of_speech.are_parts_of_speech([w.rpartition(mark)[2] for w in text.split()]):
+        words, _, tags = zip(*(each.rpartition(mark) for each in text.split()), strict=True)
+        if parts_of_speech.are_parts_of_speech(words, tags):
             layouts.append(partial(words_with_parts, mark=mark))
     layouts.append(leading_class)
     return next((e for e in layouts if 2 * sum(map(bool, map(e, sample))) > len(sample)), None)

@@ -11,14 +11,15 @@ _KNOWN = frozenset(f"{_UNIVERSAL} {_PENN}".split())
 _LEAST_SHARE = 0.75
 _LEAST_KNOWN, _LEAST_KINDS = 4, 8
 _LEAST_USES = 5
+_LEAST_WORDS_A_TAG = 3
 _MOST_OUTSIDE = 0.1
 _SAMPLE_ROWS = 600
 _BEFORE_TAG = r"(?<![ \t])[ \t]++(?=[^ \t]++$)"
 _PREFIXED = r"[BIESLUM][-_]."
 
 
-def are_parts_of_speech(tags: Sequence[str]) -> bool:
-    """Penn's or UD's; or any short tags that repeat, and none of which most words have."""
+def are_parts_of_speech(words: Sequence[str], tags: Sequence[str]) -> bool:
+    """Penn's or UD's; or any tags that repeat far more than the words, none of which most have."""
     counts = Counter(tags)
     known = [count for tag, count in counts.items() if tag in _KNOWN]
     if sum(known) >= _LEAST_SHARE * len(tags) and len(known) >= _LEAST_KNOWN:
@@ -30,6 +31,7 @@ def are_parts_of_speech(tags: Sequence[str]) -> bool:
     )
     return (
         _LEAST_KINDS <= len(counts) <= len(tags) / _LEAST_USES
+        and len(set(words)) >= _LEAST_WORDS_A_TAG * len(counts)
         and 2 * max(counts.values()) < len(tags)
         and others < _MOST_OUTSIDE * len(tags)
     )
@@ -45,9 +47,11 @@ def has_word_on_each_line(head: str) -> bool:
     if sum(len(line.split()) in (0, 2) for line in lines[:10]) < _LEAST_SHARE * len(lines[:10]):
         return False  # Most files are told by their first lines, and every text file is asked.
     rows = list(filter(None, map(str.split, lines)))
-    tags = [row[1] for row in rows if len(row) == 2]
+    pairs = [row for row in rows if len(row) == 2]
     has_sentences = len(lines) > len(rows)
-    return has_sentences and len(tags) >= _LEAST_SHARE * len(rows) and are_parts_of_speech(tags)
+    if not (has_sentences and pairs) or len(pairs) < _LEAST_SHARE * len(rows):
+        return False
+    return are_parts_of_speech([word for word, _ in pairs], [tag for _, tag in pairs])
 
 
 def sentences(text: str) -> dict[int, list[list[str]]]:

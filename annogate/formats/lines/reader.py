@@ -21,12 +21,11 @@ from annogate.formats.lines.layouts import (
 from annogate.formats.reading import Reading
 from annogate.formats.table import faults
 from annogate.formats.table.documents import documents
-from annogate.formats.table.table import Table
+from annogate.formats.table.table import LIST_SEPARATOR, Table
 from annogate.formats.tokens import Tokens
 from annogate.model import Document, Place
 
 _HEAD_CHARACTERS = 1 << 16
-_SEPARATOR = "\x1f"
 
 
 def read(reading: Reading) -> Iterator[Document]:
@@ -124,7 +123,7 @@ def _joined(
 def _table(reading: Reading, examples: Sequence[Example | None]) -> Table:
     rows = {number: each for number, each in enumerate(examples, 1) if each}
     has_several = any(len(each["labels"]) > 1 for each in rows.values())
-    separator = reading.settings.label_separator or (_SEPARATOR if has_several else None)
+    separator = reading.settings.label_separator or (LIST_SEPARATOR if has_several else None)
     columns = {
         "text": [str(each.get("text", "")) for each in rows.values()],
         "label": [(separator or "").join(each["labels"]) for each in rows.values()],

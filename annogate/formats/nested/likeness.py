@@ -11,7 +11,7 @@ from msgspec import DecodeError, json
 from annogate.formats.nested.items import SPLIT, Fields, has_tags, items_in
 from annogate.formats.nested.spans import SPANS, with_listed_spans
 from annogate.formats.records import names
-from annogate.formats.records.layout import extents
+from annogate.formats.records.layout import STRING_OR_BRACKET, extents
 from annogate.formats.records.spelling import spelling_of
 from annogate.formats.settings import ReadingSettings
 from annogate.formats.table.content import is_prose, repeats_like_labels
@@ -19,7 +19,6 @@ from annogate.formats.table.header import names_a_label
 
 _MOST_RECORDS = 60
 _FEWEST_ROWS = 6
-_TOKEN = r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]'
 _PAIRS = r'\s*\[\s*\[\s*"'
 
 
@@ -89,7 +88,7 @@ def _closed(head: str) -> str:
     """As far as its last closing bracket, with those that are then open closed."""
     closers: list[str] = []
     end = opened = 0
-    for token in re.finditer(_TOKEN, head):
+    for token in re.finditer(STRING_OR_BRACKET, head):
         if token[0] in "[{":
             closers.append("]" if token[0] == "[" else "}")
         elif token[0] in "]}" and closers:

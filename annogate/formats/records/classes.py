@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _CLASS: Decoder[Any] = Decoder(str | bool | int | float | list[str | int] | dict[str, float | bool])
 _LIKELY = 0.5
-_SEPARATOR = "\x1f"
 
 
 def classes_in(record: Record, key: str) -> list[str]:
@@ -42,10 +41,10 @@ def follows_table(reading: Reading) -> bool:
 
 def table_of(reading: Reading, contents: "Contents", records: Iterable[Record]) -> "Table":
     """Each field is a column. The table's reader chooses among them, and gives their account."""
-    from annogate.formats.table.table import Table
+    from annogate.formats.table.table import LIST_SEPARATOR, Table
 
     settings = reading.settings
-    separator = settings.label_separator or _SEPARATOR
+    separator = settings.label_separator or LIST_SEPARATOR
     are_classes = {key for key, field in contents.fields.items() if field.kind is Kind.CLASSES}
     headings: dict[str, None] = {}
     rows, lines, has_lists = [], [], bool(settings.label_separator)

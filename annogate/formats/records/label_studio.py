@@ -117,6 +117,7 @@ class Tasks:
         for layer in self._reading.summary.layers:
             if layer.startswith(LABELS):  # A task with no choice has the layer all the same.
                 documents[0].added.setdefault(layer, [])
+        # Outside a change, a task that has the same parts as the last adds nothing to the account.
         parts = (
             annotation is None,
             *record.fields,
@@ -220,13 +221,9 @@ class _Texts:
         """The fields that are texts. The first is the main one."""
         template = file.reading.template
         data = (sample[0].get("data", _OBJECT) if sample else None) or {}
-        for name in template.text_fields if template else ():
-            if (
-                name.startswith("data.")
-                and name[5:] in data
-                and not file.reading.settings.text_field
-            ):
-                self.keys[name[5:]] = None
+        if template and not file.reading.settings.text_field:
+            paths = (name.partition(".") for name in template.text_fields)
+            self.keys = {key: None for parent, _, key in paths if parent == "data" and key in data}
         for record in sample:
             for each in _all_results(record):
                 if each.value and each.value.start is not None:

@@ -14,7 +14,7 @@ _Member: TypeAlias = tuple[str | int, int]
 """A key or an index, with the offset of its value."""
 
 # A string ends with its line at the latest, so that a lost quote spoils no other line.
-_TOKEN = r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]'
+STRING_OR_BRACKET = r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]'
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(range(256)).translate(None, b'"[]{}')
 
@@ -70,7 +70,7 @@ def closing(text: str, start: int, opening: str = "") -> int:
     """Where the object or list at `start` closes. If it never does: where its next sibling starts
     with `opening`, or else the end of the text."""
     depth, lead = 0, opening.find("{")
-    for token in re.compile(_TOKEN).finditer(text, start):
+    for token in re.compile(STRING_OR_BRACKET).finditer(text, start):
         if token[0] in "[{":
             if depth and opening and text.startswith(opening, max(token.start() - lead, start)):
                 return token.start() - lead

@@ -5,6 +5,9 @@ from operator import itemgetter
 
 from msgspec import Struct
 
+LIST_SEPARATOR = "\x1f"
+"""Joins the labels of a row that came as a list. No label has it."""
+
 
 class Table(Struct, kw_only=True):
     headings: list[str]

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from annogate import limits
-from annogate.formats.failures import Failures
+from annogate.formats.failures import MOST_LISTED, Failures
 from annogate.formats.faults import duplicate_id, syntax
 from annogate.formats.reading import Reading
 from annogate.formats.summary import checksum
@@ -150,9 +150,8 @@ class Rows:
             token.start + len(units[: 2 * max(each - offset, 0)].decode("utf-16-le", "replace"))
             for each in written
         )
-        if (part := self._pieces[-1][start - token.start : end - token.start]) != (
-            text := unescaped(cells[2])
-        ):
+        part, text = self._pieces[-1][start - token.start : end - token.start], unescaped(cells[2])
+        if part != text:
             self._mismatches.append((number, text, part))
         return Row(number, cells, token.token, start, max(start, end))
 
@@ -166,7 +165,7 @@ class Rows:
             reading.summary.ignored["sentence ids and comments"] = checksum(repr(self._comments))
         expected = f"where the header declares {self._width}"
         hint = "Give each feature a column, with _ for no annotation, or correct the header."
-        if len(self._misshapen) > 1 and len(self._misshapen) * 5 >= max(len(self.rows), 10):
+        if len(self._misshapen) >= max(2, min(len(self.rows) / 5, MOST_LISTED)):
             number, _, width = self._misshapen[0]
             count = counted(len(self._misshapen), "line")
             problem = f"{count} do not fit the header. The first has {width} columns, {expected}"
