@@ -24,6 +24,7 @@ class Kind(Struct, frozen=True):
     choices: tuple[str, ...] = ()
     holds_paths: bool = False
     has_commas: bool = False
+    """One text may hold several items, with commas between them."""
 
 
 class Option(Struct, frozen=True):
@@ -149,7 +150,7 @@ def table(item: Kind, metavar: str, key: Callable[[str], Any] = str) -> Kind:
     return Kind(parse, schema, metavar, repeats=True, holds_paths=item.holds_paths)
 
 
-def per_label(figures: Collection[str], build: Callable[..., Any]) -> Kind:
+def per_label(figures: Collection[str]) -> Kind:
     """`label.PER.min-recall = 0.9` in a file, `--label PER.min-recall=0.9` as a flag."""
     metavar = "NAME.min-f1=0.9"
 
@@ -170,7 +171,7 @@ def per_label(figures: Collection[str], build: Callable[..., Any]) -> Kind:
                 by_label.setdefault(label, {}).update(thresholds.parse(entry))
             except ValueError as error:
                 raise ValueError(f"{quoted(label)} {error}") from None
-        return {label: build(**values) for label, values in by_label.items()}
+        return by_label
 
     one = {
         "type": "object",

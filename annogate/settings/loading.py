@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from annogate.errors import CannotJudge
 from annogate.paths import relative
@@ -85,7 +85,7 @@ def named_paths(values: Values) -> list[str]:
     for key, option in OPTIONS.items():
         value = values.get(key.replace("-", "_"))
         if value and option.kind.holds_paths and key != "exclude":
-            found += [value] if isinstance(value, str) else _items(value)
+            found += _each_path(value)
     return found
 
 
@@ -95,7 +95,9 @@ def companion_paths(settings: Settings) -> list[str]:
     return [path for key in keys if (path := settings.value(key))]
 
 
-def _items(value: Mapping[str, str] | Iterable[str]) -> Iterable[str]:
+def _each_path(value: str | Mapping[str, str] | Iterable[str]) -> Iterable[str]:
+    if isinstance(value, str):
+        return [value]
     return value.values() if isinstance(value, Mapping) else value
 
 
@@ -140,10 +142,7 @@ def _merged(layers: Iterable[Values]) -> Values:
     for values in layers:
         for name, value in values.items():
             earlier = merged.get(name)
-            if isinstance(value, Struct) and earlier:
-                given = {k: v for k, v in structs.asdict(value).items() if v is not None}
-                value = structs.replace(earlier, **given)
-            elif isinstance(value, dict) and earlier:
+            if isinstance(value, dict) and earlier:
                 value = _merged([earlier, value])
             merged[name] = value
     return merged

@@ -46,7 +46,7 @@ def _limit(measure: Measure, figure: str, text: str) -> Limit:
 
 
 def _scope(scope: str, text: str, spelt: Callable[[str], str] = str) -> Option:
-    tables = options.per_label(SCOPES[scope], dict)
+    tables = options.per_label(SCOPES[scope])
 
     def parse(value: Any) -> _Tables:
         return {spelt(name): limits for name, limits in tables.parse(value).items()}

@@ -47,6 +47,14 @@ def test_an_events_attribute_counts_for_its_trigger():
     assert found(outcome) == ["d.ann:2 guideline"]
 
 
+def test_a_guideline_replaces_the_whole_of_one_with_its_name():
+    """Its pattern without its labels would hold for every label."""
+    shared = '[guideline.g]\nlabels = ["ORG"]\nforbid = "^The"\n'
+    files = {"annogate.toml": shared, "d.txt": "The Mill", "d.ann": "T1\tX 0 8\tThe Mill\n"}
+    assert found(lint_files(files, guideline="g.require=Mill")) == []
+    assert found(lint_files(files, guideline="g.require=Farm")) == ["d.ann:1 guideline"]
+
+
 def test_system_output_gets_a_warning():
     files = {"g.conll": "the\tO\nMill\tB-ORG\n", "s.conll": "the\tB-ORG\nMill\tI-ORG\n"}
     (finding,) = score_files(files, *files, guideline=NO_ARTICLE).findings
