@@ -12,7 +12,7 @@ from annogate.findings import Fault
 from annogate.paths import folder_of
 from annogate.rules.damage import damaged_characters
 
-MANY = 20
+_MANY = 20
 """So many sentences or documents are no ordinary edit."""
 _FEWEST_JOINED = 3
 _KEPT_SHARE = 0.9
@@ -38,7 +38,7 @@ def find_damage(
     # What was garbled or joined is not lost as well.
     explained = {news[path].partner for path, _ in found}
     rest = {path: edit for path, edit in olds.items() if path not in explained}
-    return [*found, *_lost(rest, moves, look_up), *_repeated(news, olds, moves, look_up)]
+    return [*found, *_lost(rest, moves, look_up), *_repeated(olds, news, moves, look_up)]
 
 
 def lost_documents(
@@ -67,12 +67,13 @@ def _garbled(olds: dict[str, FileEdit], news: dict[str, FileEdit], moves: Moves)
         brought = damaged_characters("\n".join(after)) - damaged_characters("\n".join(before))
         substitutions = substitutions_in(own)
         # In a new file, a stray damaged character is a matter for lint.
-        if brought >= (1 if old else MANY):
+        if brought >= (1 if old else _MANY):
             odd = Counter({p: n for p, n in substitutions.items() if not p[1].isascii()})
             shown = commonest(odd) or faults.examples([t for t in after if damaged_characters(t)])
             yield path, faults.text_damaged("mojibake or U+FFFD", brought, shown)
         elif brought == 0 and own and (damage := wholesale_damage(own, substitutions)):
-            yield path, faults.text_damaged(damage[0], damage[1].total(), commonest(damage[1]))
+            kind, found = damage
+            yield path, faults.text_damaged(kind, found.total(), commonest(found))
 
 
 def _joined(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
@@ -111,66 +112,70 @@ def _slid(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
 
 
 def _lost(olds: dict[str, FileEdit], moves: Moves, look_up: _LookUp) -> _Found:
-    for path, old in olds.items():
+    suspects = [
+        (old, moves.lost(path))
+        for path, old in olds.items()
         # One document of many may be deleted, however long it is.
-        is_watched = old.is_list or old.partner is not None
-        if is_watched and _is_much(len(moves.gone.get(path, ())), old.sentences):
-            lost = moves.lost(path)
-            # Removing a copy loses nothing.
-            kept = look_up({(old.file.format, text) for text in lost}) if old.has_texts else {}
+        if (old.is_list or old.partner is not None)
+        and _is_much(len(moves.gone.get(path, ())), old.sentences)
+    ]
+    # Removing a copy loses nothing.
+    wanted = {(old.file.format, text) for old, lost in suspects if old.has_texts for text in lost}
+    kept = look_up(wanted) if wanted else {}
+    for old, lost in suspects:
+        if old.has_texts:
             lost = [text for text in lost if (old.file.format, text) not in kept]
-            if _is_much(len(lost), old.sentences):
-                yield old.partner or path, faults.content_lost("sentence", old.sentences, lost)
+        if _is_much(len(lost), old.sentences):
+            yield old.partner or old.file.path, faults.content_lost("sentence", old.sentences, lost)
 
 
 def _repeated(
-    news: dict[str, FileEdit],
-    olds: dict[str, FileEdit],
-    moves: Moves,
-    look_up: _LookUp,
+    olds: dict[str, FileEdit], news: dict[str, FileEdit], moves: Moves, look_up: _LookUp
 ) -> _Found:
-    def least(edit: FileEdit) -> int:
-        """How long a run of copies must be: a whole file's content is enough."""
-        old = olds.get(edit.partner or "")
-        return max(2, min(MANY, (old or edit).sentences))
-
-    def is_one_long_sentence(edit: FileEdit) -> bool:
-        """Two people may well write the same short one."""
-        return edit.sentences == 1 and not edit.partner and edit.characters >= _LONG_SENTENCE
+    def keys_of(path: str) -> list[tuple[str, str]]:
+        return [(news[path].file.format, text) for _, text in moves.added[path]]
 
     suspects = {
         path: own
         for path, own in moves.added.items()
-        if len(own) > 1 or is_one_long_sentence(news[path])
+        if len(own) > 1 or _is_one_long_sentence(news[path])
     }
     if not suspects:
         return
-    added = Counter(
-        (news[p].file.format, text) for p, own in moves.added.items() for _, text in own
-    )
-    holders = look_up(
-        {(news[p].file.format, text) for p, own in suspects.items() for _, text in own}
-    )
+    added = Counter(key for path in moves.added for key in keys_of(path))
+    holders = look_up({key for path in suspects for key in keys_of(path)})
 
     def is_copy(path: str, key: tuple[str, str]) -> bool:
         own = holders.get(key, ())
+        # Other tables may use the same ids, so a row must be repeated within its own.
         if not news[path].has_texts and sum(holder == path for holder, _ in own) < 2:
             return False
         return len(own) > added[key]
 
     for path, own in suspects.items():
-        keys = [(news[path].file.format, text) for _, text in own]
-        copies = [item for item, key in zip(own, keys, strict=True) if is_copy(path, key)]
-        runs = groupby(enumerate(copies), lambda item: item[1][0] - item[0])
-        longest = max(([text for _, (_, text) in run] for _, run in runs), key=len, default=[])
-        if not longest:
+        new = news[path]
+        copies = [item for item, key in zip(own, keys_of(path), strict=True) if is_copy(path, key)]
+        if not (run := _longest_run(copies)):
             continue
-        others = [each for each in holders[keys[0][0], longest[0]] if each[0] != path]
-        origin, size = others[0] if others else ("this file's own", MANY)
-        needed = 1 if len(own) == 1 == size else min(least(news[path]), max(2, size))
-        if len(own) >= needed and len(set(longest)) >= needed * _KEPT_SHARE:
+        others = (each for each in holders[new.file.format, run[0]] if each[0] != path)
+        origin, origin_size = next(others, ("this file's own", _MANY))
+        # A whole file's content is enough, however short: that of the origin, or this file's own.
+        own_size = olds.get(new.partner or "", new).sentences
+        needed = 1 if len(own) == 1 == origin_size else max(2, min(_MANY, own_size, origin_size))
+        if len(own) >= needed and len(set(run)) >= needed * _KEPT_SHARE:
             yield path, faults.content_repeated([text for _, text in copies], origin)
 
 
+def _is_one_long_sentence(edit: FileEdit) -> bool:
+    """Two people may well write the same short one."""
+    return edit.sentences == 1 and not edit.partner and edit.characters >= _LONG_SENTENCE
+
+
+def _longest_run(sentences: Sequence[tuple[int, str]]) -> list[str]:
+    """Of sentences with their positions, the most that stand in a row."""
+    runs = groupby(enumerate(sentences), lambda item: item[1][0] - item[0])
+    return max(([text for _, (_, text) in run] for _, run in runs), key=len, default=[])
+
+
 def _is_much(lost: int, total: int) -> bool:
-    return lost >= MANY and 4 * lost > total
+    return lost >= _MANY and 4 * lost > total

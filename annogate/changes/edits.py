@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ Labels = dict[tuple[str, str], int]
 """A count for each layer and label."""
 Relabelled = dict[tuple[str, str, str, str], int]
 """How often one label became another: by the base's path, the layer and the two labels."""
+_Text = tuple[str, bool]
+"""A document's text, and whether each of its lines is a sentence."""
 
 
 class FileEdit(Struct):
@@ -45,31 +48,36 @@ class FileEdit(Struct):
     """In a table with ids and texts: each row's text and label, by its id."""
 
 
+class _Version(Struct):
+    """What has been read so far of one version of a file."""
+
+    edit: FileEdit
+    texts: list[_Text] = []
+    copies: list[_Text] = []
+    """Those of the records that the reader merged into an earlier one."""
+    labels: dict[str, list[str]] = {}
+
+
 class EditTracker:
     """For one job. It takes each document as it is read."""
 
     def __init__(self) -> None:
-        self._edits: dict[tuple[str, bool], FileEdit] = {}
-        self._texts: dict[tuple[str, bool], list[tuple[str, bool]]] = {}
-        self._copies: dict[tuple[str, bool], list[tuple[str, bool]]] = {}
-        self._labels: dict[tuple[str, bool], dict[str, list[str]]] = {}
+        self._versions: dict[tuple[str, bool], _Version] = {}
 
     def open(self, file: File, *, is_old: bool, partner: str | None) -> None:
-        key = file.path, is_old
-        self._edits[key] = FileEdit(file, is_old, partner)
-        self._texts[key], self._copies[key], self._labels[key] = [], [], {}
+        self._versions[file.path, is_old] = _Version(FileEdit(file, is_old, partner))
 
     def take(self, document: Document, file: File, *, is_old: bool) -> None:
-        key = file.path, is_old
-        edit = self._edits[key]
+        version = self._versions[file.path, is_old]
+        edit, text = version.edit, _text_of(document)
         edit.documents += 1
         edit.is_segmented = document.segmented
         edit.is_list = document.segmented or edit.documents > 1
-        self._texts[key].append(_text_of(document))
-        self._copies[key] += self._texts[key][-1:] * document.copies
+        version.texts.append(text)
+        version.copies += [text] * document.copies
         for layer, annotations in document.layers():
             if layer_named(layer).has_labels:
-                self._labels[key].setdefault(layer, []).extend(labels_of(annotations))
+                version.labels.setdefault(layer, []).extend(labels_of(annotations))
         if document.row_texts is not None:
             edit.rows = _rows(document, document.row_texts)
         elif document.layer == LABELS and not document.is_record:
@@ -78,39 +86,45 @@ class EditTracker:
     def finish(self, without: Iterable[str] = ()) -> list[FileEdit]:
         """`without` are old files that turned out to have no part in the corpus."""
         for path in without:
-            del self._edits[path, True]
-        for key, copies in self._copies.items():
-            self._texts[key] += copies
-        sides = [
-            [self._texts[key] for key in self._edits if key[1] == old] for old in (True, False)
-        ]
-        # Most edits leave the text alone, and then it need not be cut into sentences.
-        sentences = {
-            key: [] if sides[0] == sides[1] else _sentences(self._texts[key]) for key in self._edits
-        }
-        counts = {
-            is_old: Counter(s for key, own in sentences.items() if key[1] == is_old for s in own)
-            for is_old in (True, False)
-        }
-        for key, edit in self._edits.items():
-            edit.sentences = len(sentences[key])
-            edit.characters = sum(map(len, sentences[key]))
-            edit.positions = _beyond(sentences[key], counts[not edit.is_old])
-            edit.surplus = [sentences[key][position] for position in edit.positions]
-            edit.labels = {
+            del self._versions[path, True]
+        olds = [each for each in self._versions.values() if each.edit.is_old]
+        news = [each for each in self._versions.values() if not each.edit.is_old]
+        for each in (*olds, *news):
+            each.texts += each.copies
+            each.edit.labels = {
                 (layer, label): count
-                for layer, labels in self._labels[key].items()
+                for layer, labels in each.labels.items()
                 for label, count in Counter(labels).items()
             }
-        return list(self._edits.values())
+        # Most edits leave the text alone, and then it need not be cut into sentences.
+        if [each.texts for each in olds] != [each.texts for each in news]:
+            before = [_sentences(each.texts) for each in olds]
+            after = [_sentences(each.texts) for each in news]
+            _find_surplus(olds, before, Counter(chain.from_iterable(after)))
+            _find_surplus(news, after, Counter(chain.from_iterable(before)))
+        return [each.edit for each in self._versions.values()]
+
+
+def _find_surplus(
+    versions: Sequence[_Version], sentences: Sequence[list[str]], others: Counter[str]
+) -> None:
+    """Note each version's sentences for which `others` has no copy left. It is used up."""
+    for version, own in zip(versions, sentences, strict=True):
+        edit = version.edit
+        edit.sentences, edit.characters = len(own), sum(map(len, own))
+        for position, sentence in enumerate(own):
+            if others.get(sentence):
+                others[sentence] -= 1
+            else:
+                edit.positions.append(position)
+                edit.surplus.append(sentence)
 
 
 def sentences_of(document: Document) -> list[str]:
     return _sentences([_text_of(document)]) * (1 + document.copies)
 
 
-def _text_of(document: Document) -> tuple[str, bool]:
-    """The text, and whether each of its lines is a sentence."""
+def _text_of(document: Document) -> _Text:
     if document.row_texts is not None:
         return "\n".join([" ".join(text.split()) for text in document.row_texts]), True
     return document.text or "", document.segmented
@@ -133,7 +147,7 @@ def _rows(table: Document, texts: Sequence[str]) -> dict[str, tuple[str, str]]:
     }
 
 
-def _sentences(texts: Iterable[tuple[str, bool]]) -> list[str]:
+def _sentences(texts: Iterable[_Text]) -> list[str]:
     found: list[str] = []
     for text, is_segmented in texts:
         if is_segmented:
@@ -141,14 +155,3 @@ def _sentences(texts: Iterable[tuple[str, bool]]) -> list[str]:
         else:
             found += [text[start:end].rstrip() for start, end in sentence_spans(text)]
     return found
-
-
-def _beyond(sentences: Sequence[str], others: Counter[str]) -> list[int]:
-    """The positions of the sentences for which `others` has no copy left. It is used up."""
-    positions = []
-    for position, sentence in enumerate(sentences):
-        if others.get(sentence):
-            others[sentence] -= 1
-        else:
-            positions.append(position)
-    return positions

@@ -29,7 +29,7 @@ class LabelChanges:
         settings: Settings,
     ) -> None:
         self._counts, self._edits, self._settings = counts, edits, settings
-        self.before, self.after = self._both(None)
+        self.before, self.after = self._before_and_after(None)
         self._relabelled = relabelled
         in_all: Counter[tuple[str, str, str]] = Counter()
         for (_, layer, old, new), count in relabelled.items():
@@ -46,8 +46,9 @@ class LabelChanges:
     def vanished(self) -> Iterator[tuple[str, Fault, int]]:
         """Each with the path of a file that had the label, and its count."""
         for key, split, count in self._vanished():
-            successor = self.renamed.get(key, (None, 0))[0]
-            fault = faults.label_vanished(key[1], key[0], count, split or "", successor)
+            layer, label = key
+            successor = self.renamed[key][0] if key in self.renamed else None
+            fault = faults.label_vanished(label, layer, count, split or "", successor)
             yield self._last_seen(key, split), fault, count
 
     def emptied_layers(self, pooled: Container[str]) -> Iterator[tuple[str, Fault]]:
@@ -100,37 +101,44 @@ class LabelChanges:
         return found
 
     def misspelt_before(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The old self of each finding of a misspelt label that the base has too."""
+        """The findings of misspelt labels that the base would have had too, as copies."""
         old = {label for _, label in self.before}
         return [structs.replace(each) for each in findings if each.mark in old]
 
     def _vanished(self) -> Iterator[tuple[_Key, str | None, int]]:
-        splits = self._settings.splits
-        for split in (None, *(splits or ORDER)):
-            before, after = self._both(split) if split else (self.before, self.after)
-            if not (after or splits) and split:  # It was lost whole, or joined to another.
+        """Each label that the corpus has lost, or else one split has; with that split and how
+        often it had the label."""
+        for key in sorted(self.before.keys() - self.after.keys()):
+            if self._is_scored(key):
+                yield key, None, self.before[key]
+        declared = self._settings.splits
+        # A split that is known only by its name is held to the commoner labels.
+        least = 0 if declared else self._settings.min_support
+        for split in declared or ORDER:
+            before, after = self._before_and_after(split)
+            if not (after or declared):  # It was lost whole, or joined to another.
                 continue
             for key in sorted(before.keys() - after.keys()):
-                # A split that is known only by its name is held to the commoner labels.
-                is_slight = split and not splits and before[key] < self._settings.min_support
-                if (not split or key in self.after) and self._is_scored(key) and not is_slight:
+                if key in self.after and self._is_scored(key) and before[key] >= least:
                     yield key, split, before[key]
 
     def _successors(self, pools: Mapping[str, str]) -> dict[tuple[str, str], _Successors]:
         """By the base's path and the layer. Pooled files are scored as one, under one's path."""
         before: defaultdict[str, Counter[_Key]] = defaultdict(Counter)
         for edit in self._edits:
-            for key, count in edit.labels.items() if edit.is_old else ():
+            if not edit.is_old:
+                continue
+            for key, count in edit.labels.items():
                 before[pools.get(edit.file.path, edit.file.path)][self._aliased(key)] += count
         first_paths: dict[str, str] = {}
         relabelled: Counter[tuple[str, str, str, str]] = Counter()
         for (path, layer, old, new), count in sorted(self._relabelled.items()):
-            relabelled[first_paths.setdefault(pools.get(path, path), path), layer, old, new] += (
-                count
-            )
+            first = first_paths.setdefault(pools.get(path, path), path)
+            relabelled[first, layer, old, new] += count
         found: defaultdict[tuple[str, str], _Successors] = defaultdict(dict)
         for (path, layer, old, new), count in relabelled.items():
-            if count >= _THROUGHOUT * before[pools.get(path, path)][layer, old] > 0:
+            had = before[pools.get(path, path)][layer, old]
+            if had and count >= _THROUGHOUT * had:
                 found[path, layer][old] = new, count
         return found
 
@@ -141,7 +149,7 @@ class LabelChanges:
                 counts[key[0]] += count
         return counts
 
-    def _both(self, split: str | None) -> tuple[Counter[_Key], Counter[_Key]]:
+    def _before_and_after(self, split: str | None) -> tuple[Counter[_Key], Counter[_Key]]:
         """Untouched files are not read at the base, so its counts are worked back from today's."""
         after: Counter[_Key] = Counter()
         for layer, counts in self._counts.totals(split).items():

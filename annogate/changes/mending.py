@@ -22,8 +22,10 @@ def mended_lines(base: Reading, own: Reading) -> set[int]:
         for r in (base, own)
     )
     edits = Levenshtein.distance(old, new, score_cutoff=_MOST_EDITS)
+    if edits > _MOST_EDITS:
+        return set()
     mended: set[int] = set()
-    for step in Levenshtein.opcodes(old, new, score_hint=edits) if edits <= _MOST_EDITS else ():
+    for step in Levenshtein.opcodes(old, new, score_hint=edits):
         if step.tag == "replace":
             lines = range(step.src_start + 1, step.src_end + 1)
             shift = step.dest_start - step.src_start
@@ -48,11 +50,8 @@ def leave_out_mended(pair: ScoredPair, lines: set[int]) -> None:
             if (index := indices.get(pair.originals.get(each, each))) is not None
             and not lines.isdisjoint(_lines_of(document, layer, index, annotations))
         ]
-        parts = [
-            each
-            for each in (matching.missed() if document.tags and new else ())
-            if any(_is_part(head(each), head(whole)) for whole in new)
-        ]
+        missed = matching.missed() if document.tags and new else ()
+        parts = [each for each in missed if any(_is_part(head(each), head(n)) for n in new)]
         matching.predicted = surplus(matching.predicted, new)
         matching.other_predicted = surplus(matching.other_predicted, new)
         matching.gold = surplus(matching.gold, parts)

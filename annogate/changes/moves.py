@@ -92,9 +92,8 @@ def _pair_in_place(
 
     def is_edit(old: str, new: str) -> bool:
         # A garbled sentence may share no letter with its old self, but keeps its shape.
-        shapes = ([len(word) for word in text.split()] for text in (old, new))
         similarity = Indel.normalized_similarity(old.casefold(), new.casefold())
-        return similarity >= _SIMILAR_IN_PLACE or next(shapes) == next(shapes)
+        return similarity >= _SIMILAR_IN_PLACE or _word_lengths(old) == _word_lengths(new)
 
     return {
         new: old
@@ -103,6 +102,10 @@ def _pair_in_place(
         for old, new in zip(old_indices, new_indices, strict=True)
         if is_edit(olds[old][1], news[new][1])
     }
+
+
+def _word_lengths(text: str) -> list[int]:
+    return [len(word) for word in text.split()]
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

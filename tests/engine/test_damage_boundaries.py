@@ -3,6 +3,7 @@
 import pytest
 
 import annogate
+from annogate.engine.whole_corpus import holders_of
 from tests.support import branch
 
 
@@ -163,3 +164,18 @@ def test_a_swap_that_is_not_scored_is_no_damage(here, settings):
         return {"c/d.csv": "id,text,label,mood\n" + "".join(rows)}
 
     assert rules(here, table("ab"), table("ba"), **settings) == []
+
+
+def test_the_corpus_is_searched_once_however_many_files_lose_sentences(here, monkeypatch):
+    searches = []
+
+    def search(*arguments):
+        searches.append(arguments)
+        return holders_of(*arguments)
+
+    monkeypatch.setattr("annogate.commands.change.holders_of", search)
+    base, change = (
+        {f"d{n}": sentences(range(100 * n, 100 * n + size)) for n in range(3)} for size in (40, 10)
+    )
+    assert rules(here, base, change) == ["content-lost"] * 3
+    assert len(searches) == 1
