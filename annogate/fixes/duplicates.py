@@ -8,7 +8,7 @@ from annogate.model import ENTITIES, RELATIONS, Annotation, Document, Entity, Pl
 
 
 def duplicates(document: Document) -> tuple[str, dict[int, int]]:
-    """The first layer that has some, and for the index of each, that of the one that stays.
+    """The first layer that has duplicates, and a map from the index of each to its original's.
 
     One line may say several things, as a PubTator mention with its concepts does. It is dropped
     only if all of them are said earlier.
@@ -20,9 +20,14 @@ def duplicates(document: Document) -> tuple[str, dict[int, int]]:
         for layer in layers:
             for index in range(len(document.annotations(layer))):
                 needed[document.locate(layer, index)] |= index not in repeats[layer]
-        for layer, heirs in repeats.items():
-            if free := {n: h for n, h in heirs.items() if not needed[document.locate(layer, n)]}:
-                return layer, free
+        for layer, originals in repeats.items():
+            droppable = {
+                index: original
+                for index, original in originals.items()
+                if not needed[document.locate(layer, index)]
+            }
+            if droppable:
+                return layer, droppable
     return ENTITIES, {}
 
 

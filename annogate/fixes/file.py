@@ -8,7 +8,7 @@ from functools import partial
 from annogate.fixes.duplicates import duplicates, quoted_entities
 from annogate.fixes.history import History
 from annogate.fixes.past import Pasts
-from annogate.fixes.rewriting import Plan, Rewriter, meaning
+from annogate.fixes.rewriting import DocumentEdits, Rewriter, meaning
 from annogate.fixes.spans import SPAN_RULES, fixed, span_fixes
 from annogate.formats.editing import CannotEdit, Editor, FileText, entities_of
 from annogate.model import ENTITIES, Document, kind_of
@@ -42,8 +42,9 @@ class FileFixer(Rewriter):
 
     def fix_unsafely(self, broken: Collection[str]) -> None:
         if self.editor().has_tags:
-            for layer in self._span_layers() if _TRANSITION in broken else ():
-                self.round(partial(_valid_tags, layer))
+            if _TRANSITION in broken:
+                for layer in self._span_layers():
+                    self.round(partial(_valid_tags, layer))
         # Trimming can make a duplicate that lint has not seen.
         elif self.settings.rules.get(_DUPLICATE) != "off":
             while self.round(_without_duplicates):  # One layer in each round.
@@ -66,7 +67,7 @@ class FileFixer(Rewriter):
 
     def _moves(
         self, pasts: Pasts, layer: str, editor: Editor, number: int, document: Document
-    ) -> Plan | None:
+    ) -> DocumentEdits | None:
         if document.segmented or document.text is None:
             return None
         spans = _spans(document, layer)
@@ -79,7 +80,7 @@ class FileFixer(Rewriter):
         meant = meaning(document, moves if layer == document.layer else None)
         meant[layer] = set(quoted_entities(fixed(spans, fixes), ENTITIES))
         done = Counter(MOVED if each.is_moved else TRIMMED for each in fixes.values())
-        return Plan(list(editor.move(document, layer, fixes)), meant, done)
+        return DocumentEdits(list(editor.move(document, layer, fixes)), meant, done)
 
 
 def _spans(document: Document, layer: str) -> Document:
@@ -89,14 +90,14 @@ def _spans(document: Document, layer: str) -> Document:
     return bare(document.text or "", [each for each, _ in pairs], [quote for _, quote in pairs])
 
 
-def _valid_tags(layer: str, editor: Editor, _: int, document: Document) -> Plan:
+def _valid_tags(layer: str, editor: Editor, _: int, document: Document) -> DocumentEdits:
     edits = list(editor.retag(document, layer, entities_of(document, layer)))
-    return Plan(edits, meaning(document), Counter({RETAGGED: len(edits)}))
+    return DocumentEdits(edits, meaning(document), Counter({RETAGGED: len(edits)}))
 
 
-def _without_duplicates(editor: Editor, _: int, document: Document) -> Plan | None:
+def _without_duplicates(editor: Editor, _: int, document: Document) -> DocumentEdits | None:
     layer, heirs = duplicates(document)
     if not heirs:
         return None
     edits = list(editor.drop(document, layer, heirs))
-    return Plan(edits, meaning(document), Counter({DROPPED: len(heirs)}))
+    return DocumentEdits(edits, meaning(document), Counter({DROPPED: len(heirs)}))

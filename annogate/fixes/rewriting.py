@@ -4,7 +4,6 @@ back, and found just what was meant."""
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from itertools import count
 
 from msgspec import Struct
 
@@ -24,7 +23,7 @@ Meaning = dict[str, set[object]]
 """By layer: the links, or the entities with their quotes."""
 
 
-class Plan(Struct):
+class DocumentEdits(Struct):
     """What one round does to one document."""
 
     edits: list[Edit]
@@ -60,7 +59,7 @@ class Rewriter:
         return Contents(reading, list(read_file(reading, self.file.format)))
 
     def editor(self) -> Editor:
-        """For the file as it now is. That of a format which has none refuses every edit."""
+        """An editor for the file as it now is. If its format has none, every edit is refused."""
         kind = editor_of(format_named(self.file.format)) or Editor
         return kind(self.contents.reading, self.file_text)
 
@@ -74,10 +73,10 @@ class Rewriter:
             raise CannotEdit
         return text
 
-    def round(self, plan: Callable[[Editor, int, Document], Plan | None]) -> bool:
+    def round(self, plan: Callable[[Editor, int, Document], DocumentEdits | None]) -> bool:
         """Carry out the documents' plans that read back right. Gives whether there were any."""
         editor, olds = self.editor(), self.contents.documents
-        plans: dict[int, Plan] = {}
+        plans: dict[int, DocumentEdits] = {}
         for number, document in enumerate(olds):
             with suppress(CannotEdit):
                 if (planned := plan(editor, number, document)) and planned.edits:
@@ -87,13 +86,11 @@ class Rewriter:
             contents = self.read(rewritten)
             if len(contents.documents) != len(olds) or rewritten == self.rewritten:
                 return False
-            wrong = {
-                number
-                for number, old, new in zip(count(), olds, contents.documents)
-                if not _says(
-                    new, old.text, plans[number].meant if number in plans else meaning(old)
-                )
-            }
+            wrong = set()
+            for number, (old, new) in enumerate(zip(olds, contents.documents, strict=True)):
+                meant = plans[number].meant if number in plans else meaning(old)
+                if not _says(new, old.text, meant):
+                    wrong.add(number)
             if not wrong and contents.faults("error") <= self.contents.faults("error"):
                 self._keep(rewritten, contents)
                 for each in plans.values():
@@ -141,7 +138,7 @@ class Rewriter:
 
 
 def meaning(document: Document, moves: Mapping[Entity, Entity] | None = None) -> Meaning:
-    """What a document says, but for repeats. Its links follow the entities that `moves` has."""
+    """What a document says, with each repeat taken once. Its links follow the `moves`."""
 
     def followed(annotation: Annotation) -> Annotation:
         if isinstance(annotation, Entity):

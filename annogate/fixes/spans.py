@@ -18,6 +18,7 @@ from annogate.text.relocation import (
     moved_by,
     pieces_of,
     quotes_agree,
+    text_for,
 )
 from annogate.text.shifts import find_drift, find_shift
 
@@ -68,19 +69,24 @@ def _fixes(document: Document, past: Past, rules: Mapping[str, Level]) -> dict[i
     if moves is None:
         return {}
 
-    def fix(index: int, entity: Entity) -> SpanFix:
-        quote, covered = quotes[index], entity.covered(text)
-        is_stale = quote and not quotes_agree(quote, covered)
-        return SpanFix(entity, covered if is_stale else None, True)
-
-    fixes = {index: fix(index, entity) for index, entity in moves.items()}
+    fixes = {}
+    for index, entity in moves.items():
+        quote = quotes[index]
+        is_stale = quote and not quotes_agree(quote, text_for(quote, text, entity.spans))
+        fixes[index] = SpanFix(entity, entity.covered(text) if is_stale else None)
     moved = fixed(document, fixes)
     for index, entity in _trims(moved, _faults(moved, rules) if fixes else faults):
-        quote, covered = quotes[index], entity.covered(text)
-        has_remark = quote and quote.startswith(f"{covered}\t") and quote.strip() != covered
-        requoted = covered if quote and quote != covered and not has_remark else None
-        fixes[index] = SpanFix(entity, requoted, index in moves)
+        fixes[index] = SpanFix(entity, _trimmed_quote(quotes[index], entity, text), index in moves)
     return fixes
+
+
+def _trimmed_quote(quote: str | None, trimmed: Entity, text: str) -> str | None:
+    """None if the quote stays as it is."""
+    if not quote:
+        return None
+    covered = trimmed.covered(text)
+    has_remark = quote.startswith(f"{covered}\t") and quote.strip() != covered
+    return None if quote == covered or has_remark else covered
 
 
 def _faults(document: Document, rules: Mapping[str, Level]) -> dict[int, str]:
@@ -105,18 +111,25 @@ def _trims(document: Document, faults: dict[int, str]) -> Iterator[tuple[int, En
 
 
 def _trimmed(entity: Entity, text: str) -> Entity | None:
+    # A span may be very long, so it is not copied to be stripped.
     spans = list(entity.spans)
     start, end = spans[0]
-    spans[0] = end - len(text[start:end].lstrip()), end
+    while start < end and text[start].isspace():
+        start += 1
+    spans[0] = start, end
     start, end = spans[-1]
-    spans[-1] = start, start + len(text[start:end].rstrip())
+    while start < end and text[end - 1].isspace():
+        end -= 1
+    spans[-1] = start, end
     has_words = all(start < end for start, end in spans)
     return Entity.from_spans(spans, entity.label) if has_words else None
 
 
 def _unquoted_moves(document: Document, past: Past, rules: Mapping[str, Level]) -> Moves | None:
-    """The same offsets on an earlier text that they suited better show an edit, and stand in for
-    quotes. Nothing would report a span that was left behind, so all move, or it gives None."""
+    """With no quotes, an edit shows in an earlier text that the same offsets suited better.
+
+    Nothing would report a span that was left behind, so either all move, or it gives None.
+    """
     entities, faults = document.entities, len(_faults(document, rules))
     for old in past():
         text = old.text or ""
@@ -146,7 +159,8 @@ def _quoted_moves(document: Document, past: Past) -> Moves:
         quoted = [index for index, quote in enumerate(quotes) if quote]
         stale = _holding(document, quoted, old_text)
         carrier = Carrier(old_text, text)
-        for index in stale if stale.issuperset({*quoted} - {*broken}) else held:
+        is_all_stale = stale.issuperset(set(quoted).difference(broken))
+        for index in stale if is_all_stale else held:
             new = carrier.carry(entities[index]) or carrier.respelt(entities[index])
             if new and (new != entities[index] or index in held):
                 moves[index] = new
@@ -169,7 +183,9 @@ def _annotated_text(
 ) -> tuple[str, set[int]]:
     """The earlier text in which the most of the broken quotes hold, and which those are."""
     best: tuple[str, set[int]] = "", set()
-    for old in past() if broken else ():
+    if not broken:
+        return best
+    for old in past():
         held = _holding(document, broken, old.text or "")
         if len(held) > len(best[1]) and len(held) * 2 >= len(broken):
             best = old.text or "", held
@@ -204,6 +220,6 @@ def _moves_by_quotes(document: Document) -> Moves:
 
 def _without_collisions(document: Document, moves: Moves) -> Moves:
     """Two spans that were apart cannot both be right on the same words."""
-    journeys = {(old.spans, moves.get(n, old).spans) for n, old in enumerate(document.entities)}
-    arrivals = Counter(end for _, end in journeys)
-    return {index: new for index, new in moves.items() if arrivals[new.spans] == 1}
+    places = {(old.spans, moves.get(n, old).spans) for n, old in enumerate(document.entities)}
+    origins = Counter(new for _, new in places)
+    return {index: new for index, new in moves.items() if origins[new.spans] == 1}
