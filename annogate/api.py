@@ -21,6 +21,7 @@ from annogate.outcome import Outcome
 from annogate.paths import relative
 from annogate.sources import Source
 from annogate.sources.memory import Memory
+from annogate.sources.routed import Beside
 
 if TYPE_CHECKING:
     from annogate.keywords import Keywords, ScoreKeywords
@@ -88,6 +89,7 @@ def score(
     machinery = Machinery(jobs, cache=cache)
     if not lists:
         return run("score", paths, settings, detail, machinery, config)
+    named = _named(paths)
     files = [
         relative(each)
         for each in (*paths, config, settings.get("previous"))
@@ -96,12 +98,10 @@ def score(
     if not files:
         settings.setdefault("format", format_of([baseline, *candidates]))
         return run("score", paths, settings, detail, machinery, source=Memory(lists))
-    with Project(files, settings, machinery, relative(config) if config else None) as project:
-        from annogate.sources.beside import Beside
-
+    with _project(files, settings, machinery, config) as project:
         project.source = Beside(Memory(lists), project.source)
         refuse_unused("score", project.overrides)
-        return COMMANDS["score"].run(project, [*map(relative, paths)], detail)
+        return COMMANDS["score"].run(project, named, detail)
 
 
 def agree(
@@ -123,7 +123,7 @@ def read(
     from annogate.commands.read import read_documents
 
     named = _named([path])
-    with Project(named, settings, Machinery(), relative(config) if config else None) as project:
+    with _project(named, settings, Machinery(), config) as project:
         yield from read_documents(project, named)
 
 
@@ -138,11 +138,19 @@ def run(
 ) -> Outcome:
     """What the functions above and the command line share."""
     named = _named(paths)
-    with Project(
-        named, settings, machinery, relative(config) if config else None, source
-    ) as project:
+    with _project(named, settings, machinery, config, source) as project:
         refuse_unused(command, project.overrides)
         return COMMANDS[command].run(project, named, detail)
+
+
+def _project(
+    named: Sequence[str],
+    settings: Mapping[str, Any],
+    machinery: Machinery,
+    config: Path | None,
+    source: Source | None = None,
+) -> Project:
+    return Project(named, settings, machinery, relative(config) if config else None, source)
 
 
 def _named(paths: Sequence[Path]) -> list[str]:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
     """An existing file keeps its permissions and owner. A link at `path` is replaced."""
-    # Hidden, so that one left by a kill is never taken for part of a corpus.
-    temporary = path.with_name(f".annogate-{os.urandom(6).hex()}.tmp")
+    temporary = temporary_beside(path)
     try:
         with open(temporary, "xb") as stream:
             stream.write(data)
@@ -21,6 +20,11 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def temporary_beside(path: Path) -> Path:
+    """It is hidden, so that one left by a kill is never taken for part of a corpus."""
+    return path.with_name(f".annogate-{os.urandom(6).hex()}.tmp")
 
 
 def _inherit(path: Path, old: os.stat_result) -> None:

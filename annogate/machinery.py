@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Machinery(Struct, frozen=True):
-    """How a run is carried out. None of it can change the results."""
+    """None of this can change the results."""
 
     jobs: int | None = None
     """The number of processes. None uses every core when that pays."""

@@ -14,7 +14,7 @@ from annogate.mode import OUTPUT, Mode
 from annogate.model import ENTITIES
 from annogate.scores.analysis import Analysis
 from annogate.scores.differences import Difference, as_change
-from annogate.scores.figures import LayerScores
+from annogate.scores.figures import LayerScores, Score
 from annogate.scores.tally import Tally
 from annogate.scores.units import Units
 from annogate.wording import counted
@@ -91,12 +91,10 @@ class Gate(Struct, frozen=True):
     @property
     def summary(self) -> str:
         if self.is_maximum:
-            relation = "over" if self.value > self.threshold else "within"
+            relation = "is over" if self.value > self.threshold else "is within"
         else:
-            relation = "below" if self.value < self.threshold else "meets"
-        verb = "" if relation == "meets" else "is "
-        limit = f"{self.setting} {self.shown_threshold}"
-        text = f"{self.figure} {self.shown_value} {verb}{relation} {limit}"
+            relation = "is below" if self.value < self.threshold else "meets"
+        text = f"{self.figure} {self.shown_value} {relation} {self.setting} {self.shown_threshold}"
         remarks = [self.note] if self.note else []
         if self.accepted:
             remarks.append("accepted")
@@ -176,10 +174,13 @@ class Comparison(Struct, kw_only=True):
 
     def f1_change(self, layer: str, label: str | None = None) -> ExactFloat | None:
         """How far F1 has moved since the previous score, where both have the label."""
-        pair = [(each or {}).get(layer) for each in (self.current or self.layers, self.previous)]
-        now, before = (
-            each and (each.micro if label is None else each.labels.get(label)) for each in pair
-        )
+
+        def score(layers: dict[str, LayerScores] | None) -> Score | None:
+            if not layers or layer not in layers:
+                return None
+            return layers[layer].micro if label is None else layers[layer].labels.get(label)
+
+        now, before = score(self.current or self.layers), score(self.previous)
         return now.f1 - before.f1 if now and before else None
 
 

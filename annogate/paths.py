@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase, translate
 from functools import cache
+from itertools import accumulate
 
 
 def relative(path: str | os.PathLike[str]) -> str:
@@ -43,6 +44,16 @@ def is_within(path: str, folder: str) -> bool:
     if folder == ".":
         return path != ".." and not path.startswith("../")
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_hidden(path: str) -> bool:
+    """Whether the name of the file, or of a folder on the way, starts with a dot."""
+    return "/." in f"/{path}"
+
+
+def leading_parts(path: str) -> Iterator[str]:
+    """`a`, `a/b` and `a/b/c`, for `a/b/c`."""
+    return accumulate(path.split("/"), lambda folder, name: f"{folder}/{name}")
 
 
 def folders_above(start: str, stop_at: str | None = None) -> Iterator[str]:

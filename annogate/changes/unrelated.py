@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from annogate.changes.edits import sentences_of
 from annogate.corpus.listing import File
 from annogate.matching.documents import Named
-from annogate.text.sentences import pair_similar, squeezed
+from annogate.text.pairing import pair_similar
+from annogate.text.sentences import squeezed
 
 _SIMILAR_TEXT = 0.7
 

@@ -15,6 +15,7 @@ from annogate.errors import CannotJudge
 from annogate.outcome import Outcome
 from annogate.paths import relative
 from annogate.settings.loading import FILE_NAMES, SettingsFile, parse_settings
+from annogate.sources.base_ref import NoBase
 
 
 class Acceptance(Struct):
@@ -54,7 +55,10 @@ def _root(project: Project) -> str:
 
 
 def _merged_digests(project: Project) -> set[str]:
-    revision = project.revision(project.overrides.get("base_ref"))
+    try:
+        revision = project.revision(project.overrides.get("base_ref"))
+    except NoBase:  # A model that is compared with `previous` needs none.
+        return set()
     past = project.past_settings(revision) if revision else SettingsFile()
     return {digest for each in past.every_corpus({}).values() for digest in each.accept}
 

@@ -65,17 +65,12 @@ class Change:
             for path, fault in unscored
             if log.level(fault.rule) != "off"
         }
-        return [
-            each for each in findings if (each.path, each.rule) not in superseded
-        ] + log.findings
+        kept = [each for each in findings if (each.path, each.rule) not in superseded]
+        return kept + log.findings
 
     def _describe(self) -> None:
-        comparison, scored, labels, results = (
-            self.comparison,
-            self._scored,
-            self._labels,
-            self.run.results,
-        )
+        comparison, scored = self.comparison, self._scored
+        labels, results = self._labels, self.run.results
         comparison.new_documents, comparison.renamed = scored.new_documents, scored.renamed
         if scored.added_parts:
             parts = counted(scored.added_parts, "new sentence or row", "new sentences or rows")
@@ -125,8 +120,9 @@ class Change:
 
     def _unread(self) -> Iterator[tuple[str, Fault]]:
         # Before the first commit everything is new, and there is no change to hold it against.
-        for each in self._touched() if self._revision.base.commit else ():
-            yield each.path, faults.unread_change(each.cause)
+        if self._revision.base.commit:
+            for each in self._touched():
+                yield each.path, faults.unread_change(each.cause)
         for each in self._unreadable_bases():
             yield each.path, faults.unreadable_base(self._revision.base.name, each.cause)
 
@@ -160,20 +156,23 @@ class Change:
         log.findings += at_first_use(self._runner.project.source, self.run, self._settings, new)
 
     def _extend_digest(self, unscored: list[tuple[str, str]], findings: list[Finding]) -> None:
-        """Scored differences speak for lost content. The other kinds leave none, so the digest
-        takes in the files themselves."""
+        """Lost content is in the digest already, as scored differences. The other kinds of damage
+        leave none, so the digest takes in the damaged files themselves."""
         kinds = [(path, rule) for path, rule in unscored if rule != "content-lost"]
         if kinds or (findings and not self.comparison.digest):
-            contents = sorted((rule, self._checksum(path)) for path, rule in kinds)
+            groups = {file.path: file.paths for file in self.run.own}
+            contents = sorted(
+                (rule, self._checksums(groups.get(path, (path,)))) for path, rule in kinds
+            )
             rest = sorted(each.subjects for each in findings)
             self.comparison.digest = digest_of(self.comparison.digest, contents, rest)
 
-    def _checksum(self, path: str) -> list[int]:
+    def _checksums(self, paths: tuple[str, ...]) -> list[int]:
+        """Of a file and its companions."""
         source = self._runner.project.source
-        paths = next((file.paths for file in self.run.own if file.path == path), (path,))
         try:
-            if not source.is_file(path):  # A submodule, or a file that was removed.
-                return [checksum(self._revision.blob_id(path) or "")]
+            if not source.is_file(paths[0]):  # A submodule, or a file that was removed.
+                return [checksum(self._revision.blob_id(paths[0]) or "")]
             return [checksum(source.read(each) or b"") for each in paths]
         except Unreadable as error:
             return [checksum(error.cause)]

@@ -21,10 +21,10 @@ def check_corpora(project: Project, named: Sequence[str], detail: Detail) -> Out
     corpora = select_corpora(project, named, linting=False)
     if not corpora:
         raise CannotJudge(f"there are no annotation files that {', '.join(named)} governs.")
-    evidence = [
-        (_check_output if corpus.settings.baseline else _check_change)(project, corpus, detail)
-        for corpus in corpora
-    ]
+    evidence = []
+    for corpus in corpora:
+        check = _check_output if corpus.settings.baseline else _check_change
+        evidence.append(check(project, corpus, detail))
     notes: list[str] = []
     loosened = _loosened(project, corpora, notes)
     return gate.judge(evidence, loosened, notes)
@@ -61,8 +61,8 @@ def _without_past(runner: Runner, run: Run, reason: str) -> Evidence:
             f"{needing[0]} needs something to compare with, and {reason}. Give the gold with "
             "--baseline PATH."
         )
-    comparison = Comparison(name=corpus.name, baseline="", signature="")
-    comparison.skipped = f"there is no baseline, and {reason}"
+    skipped = f"there is no baseline, and {reason}"
+    comparison = Comparison(name=corpus.name, baseline="", signature="", skipped=skipped)
     return evidence_of(runner, run, comparison)
 
 

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from annogate.atomic import write_atomically
+from annogate.atomic import temporary_beside, write_atomically
 from annogate.errors import CannotJudge
 
 
@@ -26,7 +26,7 @@ def save_file(path: str, data: bytes) -> None:
 def save_folder(path: str, files: Mapping[str, bytes]) -> None:
     """It is filled under a hidden name, so it appears whole or not at all."""
     folder = Path(os.path.abspath(path))
-    temporary = folder.with_name(f".annogate-{os.urandom(6).hex()}.tmp")
+    temporary = temporary_beside(folder)
     try:
         temporary.mkdir(parents=True)
         for name, data in files.items():

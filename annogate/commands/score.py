@@ -51,22 +51,22 @@ def score_paths(project: Project, paths: Sequence[str], detail: Detail) -> Outco
         if is_ranking and not (scored and scored.documents):
             comparison.skip("it could not be read")
         comparisons.append(comparison)
-    refuse_unknown_labels(
-        next((c for c in comparisons if not c.skipped), comparison), settings, run
-    )
-    evidence = [Evidence(name=c.name, settings=settings, comparison=c) for c in comparisons]
-    evidence[0] = structs.replace(
-        evidence_of(runner, run, comparisons[0]), name=comparisons[0].name
-    )
+    readable = next((each for each in comparisons if not each.skipped), comparisons[-1])
+    refuse_unknown_labels(readable, settings, run)
+    # The candidates shared one run, whose files and findings go with the first.
+    first, *others = comparisons
+    evidence = [structs.replace(evidence_of(runner, run, first), name=first.name)]
+    evidence += [Evidence(name=each.name, settings=settings, comparison=each) for each in others]
     if gate.watches_drops(settings):
         from annogate.commands.drops import look_back
 
-        evidence[0].earlier = look_back(runner, comparisons[0]).earlier
+        evidence[0].earlier = look_back(runner, first).earlier
     if is_ranking:
         _rank(comparisons)
     outcome = gate.judge(evidence)
-    for each in comparisons if not gate.needs_units(settings) else ():
-        each.units = None
+    if not gate.needs_units(settings):  # They served the ranking, and would swell the report.
+        for each in comparisons:
+            each.units = None
     return outcome
 
 

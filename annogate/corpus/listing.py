@@ -24,6 +24,7 @@ from annogate.sources import MissingContent, Source, Unreadable
 from annogate.splits import split_by_name
 
 _NEIGHBOURS_ASKED = 5
+_ENOUGH_CONFIRMED = 20
 _LABELS = re.compile(r"(?i)(?<![a-z])(?<!no[_-])(labels?|tags|annotations?)(?![a-z])")
 
 
@@ -109,8 +110,8 @@ class Lister:
                 else:
                     whole.add(self._below(path))
             except Unreadable as error:
-                raise CannotJudge(f"{path}: {error.cause}. {error.next_step}") from None
-        named.files = list({file.path: file for file in named.files}.values())
+                raise error.refusal(path) from None
+        named.files = _once_each(named.files)
         whole.add(named)
         return whole
 
@@ -120,8 +121,9 @@ class Lister:
     def required(self, paths: Sequence[str], what: str = "") -> Listing:
         """As `listing`, for paths that must hold something. `what` words their part in the run."""
         for path in paths:
-            if not self.exists(path):
-                for home, cause in self._source.left_out(path):
+            if not self._exists(path):
+                if left_out := self._source.left_out(path):
+                    home, cause = left_out[0]
                     raise CannotJudge(f"{what}{home} cannot be read: {cause}.")
                 raise CannotJudge(f"{what}{path} does not exist. Correct the path.")
         listing = self.listing(paths)
@@ -129,7 +131,7 @@ class Lister:
             raise nothing_to_read(paths, what, listing.unread)
         return listing
 
-    def exists(self, path: str) -> bool:
+    def _exists(self, path: str) -> bool:
         source = self._source
         return source.is_file(path) or source.is_folder(path) or bool(self._matching(path))
 
@@ -141,7 +143,7 @@ class Lister:
             matched = Listing()
             for each in self._matching(path):
                 self._add_named(matched, each, _name(each, fixed_part(path)), required=False)
-            matched.files = list({file.path: file for file in matched.files}.values())
+            matched.files = _once_each(matched.files)
             return matched
         found = self._in_folder(path, self._files_in(path))
         if not (found.files or self._discovering):
@@ -221,9 +223,10 @@ class Lister:
     def _is_no_data(self, path: str) -> bool:
         if path in self._known:
             return False
-        is_companion = path in self._companions or any(f.is_companion(path) for f in self._formats)
-        if is_companion or not is_named_as_other(inner := inner_path(path)):
-            return is_companion
+        if path in self._companions or any(each.is_companion(path) for each in self._formats):
+            return True
+        if not is_named_as_other(inner := inner_path(path)):
+            return False
         if is_named_ambiguously(inner):
             with suppress(MissingContent):  # Models are often kept in Git LFS.
                 return self.recognise(path).likeness != Likeness.CERTAIN
@@ -237,7 +240,7 @@ class Lister:
         folder, suffix = folder_of(path), split_suffix(path)[1]
         owner = next((each.name for each in self._formats if suffix in each.own_suffixes), None)
         # Among thousands of files with a format's own suffix, the first few speak for the rest.
-        if owner and self._confirmed[folder, suffix, owner] >= 4 * _NEIGHBOURS_ASKED:
+        if owner and self._confirmed[folder, suffix, owner] >= _ENOUGH_CONFIRMED:
             return owner
         found = self.recognise(path)
         if found.is_binary and owner and self._discovering and not self._has_text_like(path):
@@ -251,6 +254,7 @@ class Lister:
         return self._sure_format(path, name, found)
 
     def _has_text_like(self, path: str) -> bool:
+        """Whether one of the first few files with its suffix, in its folder, is text."""
         suffix = split_suffix(path)[1]
         alike = (each for each in self._files_in(folder_of(path)) if each.endswith(suffix))
         return any(self.recognise(each).is_text for each in islice(alike, _NEIGHBOURS_ASKED))
@@ -285,7 +289,7 @@ class Lister:
         beside = (
             p for p in self._files_in(folder) if p.endswith(suffix) and folder_of(p) == folder
         )
-        for _, other in zip(range(_NEIGHBOURS_ASKED), beside, strict=False):
+        for other in islice(beside, _NEIGHBOURS_ASKED):
             if not self._is_no_data(other) and self.recognise(other).likeness == Likeness.CERTAIN:
                 return self._sure_format(other, "", self.recognise(other))
         return None
@@ -378,6 +382,11 @@ def _next_step(found: Recognition) -> str:
     if not found.is_text:
         return "Unpack, unlock or export it, and name the annotation files."
     return f"If it is in one, name that with --format: {', '.join(BUILT_IN)}."
+
+
+def _once_each(files: list[File]) -> list[File]:
+    """A file comes once for each of its companions that was named."""
+    return list({file.path: file for file in files}.values())
 
 
 def _name(path: str, root: str) -> str:

@@ -1,7 +1,7 @@
 """A corpus as it was at the base: under which settings, and where, if it has moved since."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import structs
 
@@ -18,16 +18,24 @@ from annogate.sources.revision import Revision
 
 def past_settings(project: Project, corpus: Corpus, revision: Revision) -> Settings:
     """Today's settings, with the ways of reading that the base sets. Flags hold for both."""
-    before = _counterparts(project, corpus, revision)[:1]
-    changed = {
-        name: old.value(key)
-        for old in before
-        for key in READING_KEYS
+    counterparts = _counterparts(project, corpus, revision)
+    if not counterparts:
+        return corpus.settings
+    keys = filter(_changes_reading, READING_KEYS)
+    return with_past_values(project, corpus.settings, counterparts[0], keys)
+
+
+def with_past_values(
+    project: Project, today: Settings, past: Settings, keys: Iterable[str]
+) -> Settings:
+    """Today's settings, with the past's value for each key that it sets and no flag does."""
+    values = {
+        name: past.value(key)
+        for key in keys
         if (name := key.replace("-", "_")) not in project.overrides
-        and old.value(key) != DEFAULTS.value(key)
-        and _changes_reading(key)
+        and past.value(key) != DEFAULTS.value(key)
     }
-    return structs.replace(corpus.settings, **changed)
+    return structs.replace(today, **values)
 
 
 def formats_at_base(corpus: Corpus, settings: Settings, revision: Revision) -> dict[str, str]:
@@ -40,10 +48,12 @@ def formats_at_base(corpus: Corpus, settings: Settings, revision: Revision) -> d
         and lister.could_be_data(path)
         and revision.is_file(path)
     )
-    found = ((path, lister.recognise(path)) for path in touched)
-    return {
-        p: each.format for p, each in found if each.format and each.likeness == Likeness.CERTAIN
-    }
+    formats = {}
+    for path in touched:
+        found = lister.recognise(path)
+        if found.format and found.likeness == Likeness.CERTAIN:
+            formats[path] = found.format
+    return formats
 
 
 def past_listing(
@@ -62,34 +72,16 @@ def past_listing(
         if revision.has_changed(file.path) and lister.recognise(file.path).is_binary:
             past.give_up(file, "it is binary, or encrypted")
     elsewhere = [p for old in _counterparts(project, corpus, revision) for p in old.paths]
-    if known.keys() <= {file.path for file in past.files} and {*elsewhere} <= {*settings.paths}:
+    is_all_there = known.keys() <= {file.path for file in past.files}
+    if is_all_there and set(elsewhere) <= set(settings.paths):
         return past
 
     # Files may have come from where the corpus was, or from anywhere, or have been left behind.
     lister = Lister(revision, settings, discovering=True, known=known)
-    if not past.files:
-        # The corpus would be new, unless it began as a copy of files that are still there.
-        names = set(map(posixpath.basename, known))
-        elsewhere += [
-            path
-            for path in revision.files(".")
-            if posixpath.basename(path) in names
-            and path not in known
-            and project.source.is_file(path)
-        ]
-    moved = lister.listing([] if corpus.only else elsewhere, required=False).files
-    others = [p for each in project.file.every_corpus({}).values() for p in each.paths]
-    past.add(
-        Listing(
-            [
-                structs.replace(file, is_optional=project.source.is_file(file.path))
-                for file in moved
-                if not (
-                    project.source.is_file(file.path) and any(covers(p, file.path) for p in others)
-                )
-            ]
-        )
-    )
+    if not corpus.only:
+        if not past.files:
+            elsewhere += _namesakes(project, revision, known)
+        past.add(Listing(_moved_or_left(project, lister.files(elsewhere, required=False))))
     deleted = [
         path
         for path in sorted(revision.changed)
@@ -97,9 +89,31 @@ def past_listing(
         and not project.source.is_file(path)
         and revision.is_file(path)
     ]
-    files = lister.listing(deleted, required=False).files
+    files = lister.files(deleted, required=False)
     past.add(Listing([structs.replace(file, is_optional=True) for file in files]))
     return past
+
+
+def _namesakes(project: Project, revision: Revision, today: Collection[str]) -> list[str]:
+    """The files that are still there, and that a new corpus may have begun as a copy of."""
+    names = set(map(posixpath.basename, today))
+    return [
+        path
+        for path in revision.files(".")
+        if posixpath.basename(path) in names and path not in today and project.source.is_file(path)
+    ]
+
+
+def _moved_or_left(project: Project, files: Iterable[File]) -> list[File]:
+    """A file that is gone has moved. One that is still there is optional, unless it is in one of
+    today's corpora, whose own past it then is."""
+    corpora = [path for each in project.file.every_corpus({}).values() for path in each.paths]
+    kept = []
+    for file in files:
+        is_there = project.source.is_file(file.path)
+        if not (is_there and any(covers(path, file.path) for path in corpora)):
+            kept.append(structs.replace(file, is_optional=is_there))
+    return kept
 
 
 def _counterparts(project: Project, corpus: Corpus, revision: Revision) -> list[Settings]:

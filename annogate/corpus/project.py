@@ -19,8 +19,8 @@ from annogate.settings.loading import (
 from annogate.sources import Source, Unreadable
 from annogate.sources.base_ref import Base, choose_base
 from annogate.sources.git import Repository
-from annogate.sources.pushed import Pushed
 from annogate.sources.revision import Revision
+from annogate.sources.routed import Pushed
 from annogate.sources.worktree import WorkTree
 
 
@@ -67,9 +67,8 @@ class Project:
         commit = self.repository.commit(name)
         if commit is None:
             raise CannotJudge(f"the range ends at {name}, which is not in this clone. Fetch it.")
-        base = Base(commit, name[:10] if name == commit else name)
         work_tree = WorkTree(self.repository, ".", self._typed)
-        return Revision(self.repository, base, work_tree)
+        return Revision(self.repository, Base.named(commit, name), work_tree)
 
     def _read_settings(self, source: Source | None) -> SettingsFile:
         for path in self.settings_paths:
@@ -82,7 +81,7 @@ class Project:
                 holder = WorkTree(self.repository, folder_of(path), self._typed)
             else:
                 continue
-            if found := read_settings(holder, path):
+            if found := _settings_in(holder, path):
                 return found
         return SettingsFile()
 
@@ -138,7 +137,7 @@ class Project:
         is_touched = any(path in revision.changed for path in self.settings_paths)
         if not is_touched and self.file.path and revision.is_file(self.file.path):
             return self.file
-        found = (read_settings(revision, path) for path in self.settings_paths)
+        found = (_settings_in(revision, path) for path in self.settings_paths)
         return next(filter(None, found), SettingsFile())
 
     def cache_folder(self) -> str | None:
@@ -176,11 +175,11 @@ class Project:
             self.repository.close()
 
 
-def read_settings(source: Source, path: str) -> SettingsFile | None:
+def _settings_in(source: Source, path: str) -> SettingsFile | None:
     try:
         data = source.read(path)
     except Unreadable as error:
-        raise CannotJudge(f"{path}: {error.cause}. {error.next_step}") from None
+        raise error.refusal(path) from None
     return None if data is None else parse_settings(data, path)
 
 

@@ -26,12 +26,10 @@ class Absences:
     ) -> None:
         job, mode, log = self._job, self._plan.mode, self._log
         if len(pairs) == 1 and pairs[0][0] and pairs[0][1] and pairs[0][1].entities:
-            return
+            return  # The commonest job of all, in which nothing can be absent.
         old_size = sum(old.size for old, _ in pairs if old)
         news = [new for _, new in pairs if new]
-        base_lost, own_lost = (
-            Counter(part for each in side for part in each.summary.lost) for side in (bases, owns)
-        )
+        base_lost, own_lost = _lost_parts(bases), _lost_parts(owns)
         is_explained = bool(own_lost - base_lost if mode.follows_edits else own_lost)
         is_emptied = old_size and not (self.has_more or any(new.size for new in news))
         if job.same_file and mode.follows_edits and is_emptied:
@@ -69,6 +67,10 @@ class Absences:
             return Place(home)
         file = next(each for each in job.baseline if each.path == missing.path)
         return Place(child(home, file.name + split_suffix(file.path)[1]))
+
+
+def _lost_parts(readings: Sequence[Reading]) -> Counter[int]:
+    return Counter(part for each in readings for part in each.summary.lost)
 
 
 def _is_emptied(old: Document, new: Document) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import structs
 
-from annogate.changes.edits import EditTracker, sentences_of
+from annogate.changes.edits import EditTracker
 from annogate.changes.mending import leave_out_mended, mended_lines
+from annogate.changes.unrelated import unrelated_files
 from annogate.corpus.listing import File
 from annogate.engine.absences import Absences
 from annogate.engine.excerpts import attach_excerpts
@@ -14,6 +15,7 @@ from annogate.engine.recorder import Recorder
 from annogate.engine.results import Results
 from annogate.engine.sides import Sides
 from annogate.errors import CannotJudge
+from annogate.findings import Finding
 from annogate.formats.faults import refused_file
 from annogate.formats.read import read_file
 from annogate.formats.reading import Reading
@@ -27,10 +29,7 @@ from annogate.matching.pairs import Terms
 from annogate.matching.streaming import Streams
 from annogate.model import Document, Place
 from annogate.rules.reporting import checksum
-from annogate.text.pairing import pair_similar
-from annogate.text.sentences import squeezed
 
-_SIMILAR_TEXT = 0.7
 _Opened = list[tuple[File, Reading]]
 
 
@@ -68,7 +67,8 @@ class _Batch:
             self._recorders[job.submission] = Recorder(self._plan)
         recorder = self._recorders[job.submission]
         self._mended = set()
-        terms = self._terms[len({file.format for file in (*job.baseline, *job.candidate)}) == 1]
+        is_same_format = len({file.format for file in (*job.baseline, *job.candidate)}) == 1
+        terms = self._terms[is_same_format]
         is_one_of_several = len(self._plan.homes) > 1 and job.candidate
         if is_one_of_several:
             self._whole_baseline(job, None)  # Trouble with the gold stops the run all the same.
@@ -101,10 +101,10 @@ class _Batch:
         if job.holds_both:
             return self._from_one_file(job.candidate[0])
         if job.is_unchanged or not (job.baseline or self._mode.scores_omissions):
-            return self._with_themselves(job)
+            return self._from_one_side(job)
         return self._from_both_sides(job, terms)
 
-    def _with_themselves(self, job: Job) -> Iterator[DocumentPair]:
+    def _from_one_side(self, job: Job) -> Iterator[DocumentPair]:
         """Documents with no other side to wait for are taken one at a time, and not kept."""
         findings = self._own.log.findings
         already_found = len(findings)
@@ -134,7 +134,7 @@ class _Batch:
         tracker = EditTracker() if self._mode.follows_edits else None
         already_past = len(self._base.log.findings)
         absences = Absences(self._plan, job, self._own.log)
-        texts: set[int] = set()
+        texts: set[int] = set()  # The checksums of the texts that were streamed, and let go.
         if self._can_stream(job):
             bases = [(job.baseline[0], Reading(self._base, job.baseline[0].path))]
             owns = self._own_readings(job, bases)
@@ -153,11 +153,13 @@ class _Batch:
         else:
             bases, olds = self._whole_baseline(job, tracker)
             owns = self._own_readings(job, bases)
-            news = [n for f, r in owns for n in _named([*self._documents(job, f, r, tracker)], f)]
+            news = []
+            for file, reading in owns:
+                news += _named(list(self._documents(job, file, reading, tracker)), file)
         if tracker:
-            strangers = _strangers(job, olds, news)
-            olds = [each for each in olds if each.document.path not in strangers]
-            self._results.edits += tracker.finish(without=strangers)
+            unrelated = unrelated_files(job.baseline, olds, news)
+            olds = [each for each in olds if each.document.path not in unrelated]
+            self._results.edits += tracker.finish(without=unrelated)
 
         same_file = job.same_file and bool(olds)
         pairs = pair_documents(olds, news, terms, same_file=same_file, pooled=job.is_pooled)
@@ -167,14 +169,8 @@ class _Batch:
         for each in news:
             file = files.get(each.document.path, job.candidate[0])
             self._sides.lint(each.document, self._own, file)
-        if self._sides.wants_past:
-            past = self._base.log.findings[already_past:]
-            # A fault is anchored in a document's text or, in a treebank, in one sentence.
-            for each in news if past else ():
-                texts.update(map(checksum, (each.document.text or "", *each.document.parts())))
-            # In a pool, a file's documents go many ways, and its faults are the whole pool's.
-            moved = () if job.is_pooled else pairs
-            self._results.past_findings += follow_documents(past, _moved_paths(job), moved, texts)
+        if self._sides.wants_past and (past := self._base.log.findings[already_past:]):
+            self._results.past_findings += _followed(past, job, pairs, news, texts)
         if job.same_file:
             self._compare_fields(job, bases[0][1], owns[0][1])
         if self._plan.scores:
@@ -191,13 +187,12 @@ class _Batch:
     def _whole_baseline(self, job: Job, tracker: EditTracker | None) -> tuple[_Opened, list[Named]]:
         """The jobs of several submissions come in a row, and share one reading of their gold."""
         if job.baseline != self._last_read[0]:
-            self._last_read = (), [], []
+            self._last_read = (), [], []  # Frees the last gold before the next is read.
             opened = [(file, Reading(self._base, file.path)) for file in job.baseline]
-            documents = [
-                each
-                for file, reading in opened
-                for each in _named([*self._baseline_documents(job, file, reading, tracker)], file)
-            ]
+            documents = []
+            for file, reading in opened:
+                own = self._baseline_documents(job, file, reading, tracker)
+                documents += _named(list(own), file)
             self._last_read = job.baseline, opened, documents
         return self._last_read[1:]
 
@@ -208,9 +203,8 @@ class _Batch:
             alike = (reading for old, reading in bases if old.format == file.format)
             base = bases[0][1] if job.same_file else by_path.get(file.path) or next(alike, None)
             gold = base if job.same_file and self._mode.borrows_companions else None
-            opened.append(
-                (file, Reading(self._own, file.path, gold, base.summary if base else None))
-            )
+            template = base.summary if base else None
+            opened.append((file, Reading(self._own, file.path, gold, template)))
         return opened
 
     def _baseline_documents(
@@ -242,37 +236,23 @@ class _Batch:
             self._results.ignored_changes += [(own.path, name) for name in sorted(changed)]
 
 
-def _moved_paths(job: Job) -> dict[str, str]:
-    """The path that each file of a job's baseline has now, where that is known."""
-    if not job.same_file:
-        return {}
-    return dict(zip(job.baseline[0].paths, job.candidate[0].paths, strict=False))
+def _followed(
+    past: list[Finding], job: Job, pairs: list[DocumentPair], news: list[Named], texts: set[int]
+) -> list[Finding]:
+    """The findings of a job's baseline, at the paths and ids that their documents have now."""
+    # A fault is anchored in a document's text or, in a treebank, in one sentence.
+    for each in news:
+        texts.update(map(checksum, (each.document.text or "", *each.document.parts())))
+    paths = {}
+    if job.same_file:
+        paths = dict(zip(job.baseline[0].paths, job.candidate[0].paths, strict=False))
+    # In a pool, a file's documents go many ways, and its faults are the whole pool's.
+    return follow_documents(past, paths, () if job.is_pooled else pairs, texts)
 
 
 def _named(documents: Sequence[Document], file: File) -> list[Named]:
     alone = len(documents) == 1
     return [Named(document, file.name, alone) for document in documents]
-
-
-def _strangers(job: Job, olds: list[Named], news: list[Named]) -> set[str]:
-    """The base's files from outside the corpus that have little in common with it, by path."""
-    if not any(file.is_optional for file in job.baseline):
-        return set()
-    today = [squeezed(text) for each in news for text in sentences_of(each.document)]
-    present = set(today)
-    found = {file.path: [0, 0] for file in job.baseline if file.is_optional}
-    for each in olds:
-        if counts := found.get(each.document.path):
-            sentences = [*map(squeezed, sentences_of(each.document))]
-            counts[0] += sum(text in present for text in sentences)
-            counts[1] += len(sentences)
-    strangers = {path for path, (kept, all_) in found.items() if 2 * kept < min(all_, len(today))}
-    # A short document whose every sentence was touched up is still known by its words.
-    doubtful = [each.document for each in olds if each.document.path in strangers]
-    old_texts, texts = [each.text or "" for each in doubtful], [n.document.text or "" for n in news]
-    return strangers - {
-        doubtful[index].path for index in pair_similar(old_texts, texts, {}, _SIMILAR_TEXT).values()
-    }
 
 
 def _lend_companions(pairs: list[DocumentPair], olds: list[Named], news: list[Named]) -> None:

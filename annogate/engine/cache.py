@@ -92,6 +92,7 @@ class _Witness:
             self._hash.update(ascii(error.args).encode())
             raise
         data = answer if isinstance(answer, bytes) else ascii(answer).encode()
+        # The flag tells a file that holds `None` from one that is not there.
         self._hash.update(b"%d,%d:%b" % (data is answer, len(data), data))
         return answer
 
@@ -108,6 +109,8 @@ class _Witness:
 
 
 class _Watched(Source):
+    """One side's source, with every question passed through a witness."""
+
     def __init__(self, witness: _Witness, side: int) -> None:
         self._witness, self._side = witness, side
         self._source = witness.sources[side]

@@ -28,7 +28,7 @@ def change_jobs(
     olds = {file.path: file for file in past}
     jobs, news = [], []
     for file in files:
-        if any_may_differ or file.path not in olds or is_touched(file, revision):
+        if any_may_differ or file.path not in olds or _is_touched(file, revision):
             news.append(_named_by_path(file))
         else:
             del olds[file.path]
@@ -51,7 +51,7 @@ def change_jobs(
     return [job for job in jobs if job.candidate or not job.baseline[0].is_optional]
 
 
-def is_touched(file: File, revision: Revision) -> bool:
+def _is_touched(file: File, revision: Revision) -> bool:
     return revision.has_changed(file.path) or not revision.changed.isdisjoint(file.others)
 
 
@@ -86,7 +86,7 @@ def _named_by_path(file: File) -> File:
 def _moved_whole(
     olds: list[File], news: list[File], source: Source, revision: Revision
 ) -> dict[File, File]:
-    """The old self of each file whose text is exactly another's. Files that are numbered again
+    """For each new file, the old one that had exactly its text. Files that are numbered again
     take each other's names, so this comes before pairing by name."""
     by_id = [(revision.blob_id(file.text_path), file) for file in olds]
     copies = Counter(blob for blob, _ in by_id)
@@ -95,8 +95,10 @@ def _moved_whole(
         for blob, file in by_id
         if blob and copies[blob] == 1 and (file.is_optional or revision.has_changed(file.text_path))
     }
+    if not waiting:
+        return {}
     moves = {}
-    for file in news if waiting else ():
+    for file in news:
         try:
             data = source.read(file.text_path)
         except Unreadable:
@@ -109,7 +111,7 @@ def _moved_whole(
 
 
 def _with_moved_folders(olds: list[File], moves: dict[File, File]) -> list[File]:
-    """Where most of a folder has moved into the corpus, the rest of it is missed."""
+    """Where half of a folder has moved into the corpus, the rest of it is no longer optional."""
     moved = Counter(folder_of(old.path) for old in moves.values())
     held = Counter(folder_of(old.path) for old in olds)
     whole = {folder for folder, count in moved.items() if 2 * count >= held[folder]}

@@ -44,7 +44,7 @@ class Detail(Struct, frozen=True):
 
 
 def signature(settings: Settings) -> str:
-    """Every setting that can move a score, but for those at their default."""
+    """The settings that can move a score, leaving out most that are at their default."""
     return " ".join(
         f"{key}={shown(settings.value(key))}"
         for key, option in OPTIONS.items()

@@ -22,7 +22,8 @@ def attach_excerpts(
     by_file: defaultdict[str, defaultdict[int, list[Finding]]] = defaultdict(
         lambda: defaultdict(list)
     )
-    for finding in findings if warnings_shown is None else _shown(findings, warnings_shown):
+    shown = findings if warnings_shown is None else _shown(findings, warnings_shown)
+    for finding in shown:
         if finding.line and finding.path not in without:
             by_file[finding.path][finding.line].append(finding)
     if not by_file:
@@ -42,7 +43,10 @@ def _shown(findings: list[Finding], most: int) -> list[Finding]:
     shown: list[Finding] = []
     by_rule: defaultdict[str, list[Finding]] = defaultdict(list)
     for each in findings:
-        (by_rule[each.rule] if each.severity == "warning" and each.line else shown).append(each)
+        if each.severity == "warning" and each.line:
+            by_rule[each.rule].append(each)
+        else:
+            shown.append(each)
     for warnings in by_rule.values():
         warnings.sort(key=_PLACE)
         last = _PLACE(warnings[:most][-1])

@@ -12,8 +12,10 @@ MAIN_COLUMN = "main-column"
 
 
 def common_main_column(reads: Iterable[Read], paths: Collection[str]) -> str | None:
-    """If the main column of some of these files is an added layer of others: of the main columns,
-    the one that the most files have."""
+    """The column that should be the main one in all these files: the one that most of them have.
+
+    None unless they disagree, in that one file's main column is an added layer of another.
+    """
     mains: Counter[str] = Counter()
     added: Counter[str] = Counter()
     for read in reads:

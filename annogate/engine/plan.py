@@ -1,7 +1,7 @@
 """The work of one run over one corpus, cut into jobs that need nothing from each other."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -20,6 +20,7 @@ class Job(Struct, frozen=True, gc=False):
     baseline: tuple[File, ...]
     candidate: tuple[File, ...]
     same_file: bool = True
+    """There is one file on each side, and the two are versions of each other."""
     submission: int = 0
     """Which of several candidates it belongs to."""
     is_unchanged: bool = False
@@ -50,6 +51,12 @@ class Plan(Struct, frozen=True, kw_only=True):
     frequencies: Mapping[str, int] | None = None
     criteria: type[Criteria] = Criteria
     warnings_shown: int | None = None
+    """As in `Machinery`."""
+
+
+def jobs_alone(files: Iterable[File]) -> list[Job]:
+    """One job for each file, with nothing to compare it with."""
+    return [Job((), (file,), same_file=False) for file in files]
 
 
 def pair_files(

@@ -52,13 +52,9 @@ class Recorder:
             scored.renamed.append((old.title, new.title))
         scored.added_parts += len(pair.added)
         for layer, matching in pair.matchings.items():
+            relabelling = layer_named(layer).relabelling
             for kind, gold, own in classify(pair, layer, matching):
-                if (
-                    kind == layer_named(layer).relabelling
-                    and gold
-                    and own
-                    and gold.label != own.label
-                ):
+                if kind == relabelling and gold and own and gold.label != own.label:
                     key = old.path, layer, gold.label, own.label
                     scored.relabelled[key] = scored.relabelled.get(key, 0) + 1
         edits = _edits(pair)

@@ -1,7 +1,7 @@
 """One pass over one corpus: list its files, lay out the jobs, and run them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct, structs
 
@@ -12,7 +12,7 @@ from annogate.corpus.project import Project
 from annogate.corpus.selection import Corpus
 from annogate.engine.change_jobs import change_jobs, pooled
 from annogate.engine.main_column import MAIN_COLUMN, common_main_column, require_column
-from annogate.engine.plan import Job, Plan, pair_files
+from annogate.engine.plan import Job, Plan, jobs_alone, pair_files
 from annogate.engine.results import Results
 from annogate.engine.workers import run_jobs
 from annogate.errors import CannotJudge
@@ -34,8 +34,9 @@ from annogate.sources.revision import Revision
 class Run(Struct, kw_only=True):
     mode: Mode
     own: list[File]
+    """The candidate's files."""
     gold: list[File] = []
-    """Those that are reported on too."""
+    """The baseline's files, where they are reported on too."""
     results: Results
     unread_files: list[UnreadFile] = []
     observers: tuple[Observer, ...] = ()
@@ -68,6 +69,7 @@ class Runner(Struct, frozen=True):
     project: Project
     corpus: Corpus
     scores: bool = True
+    """False for a run that only lints."""
     observers: tuple[Observer, ...] = ()
 
     def alone(self, source: Source | None = None) -> Run:
@@ -75,14 +77,13 @@ class Runner(Struct, frozen=True):
         own = self._own_listing(source)
         if own.unread and self.project.in_hook and (known := self._committed_formats()):
             own = self._own_listing(source, known)
-        jobs = [Job((), (file,), False) for file in own.files]
-        return self._finish(self._plan(ALONE, source, source), jobs, own)
+        return self._finish(self._plan(ALONE, source, source), jobs_alone(own.files), own)
 
     def one_file(self) -> Run:
         """Files that hold the gold beside the predictions."""
         source = self.project.source
         own = self._own_listing(source)
-        jobs = [Job((), (file,), False, holds_both=True) for file in own.files]
+        jobs = [Job((), (file,), same_file=False, holds_both=True) for file in own.files]
         settings = self.corpus.settings
         plan = self._plan(OUTPUT, source, source, structs.replace(settings, **settings.gold))
         return self._finish(plan, jobs, own)
@@ -105,29 +106,19 @@ class Runner(Struct, frozen=True):
         if any(job.is_unchanged for job in jobs) and results.consulted & revision.changed:
             jobs = lay_out(any_may_differ=True)
             results = self._results(plan, jobs)
-        edits, moves = results.edits, follow_sentences(results.edits)
+        moves = follow_sentences(results.edits)
         if joined := pooled(jobs, moves.moved):
-            jobs, results = joined, self._results(plan, joined)
-            results.edits = edits
+            # The first run's edits stay, since a pool no longer knows each file's partner.
+            jobs = joined
+            results = structs.replace(self._results(plan, jobs), edits=results.edits)
 
         # A text whose annotations the change took away is reported as a missing document.
-        were = {path for file in past.files for path in file.paths} if self.scores else set()
-        own.notices = [(path, fault) for path, fault in own.notices if path not in were]
+        if self.scores:
+            were = {path for file in past.files for path in file.paths}
+            own.notices = [(path, fault) for path, fault in own.notices if path not in were]
         run = self._run(plan, results, own)
-        # Of the files from outside the corpus, those that turned out to be its past.
-        taken = {edit.file.path for edit in edits if edit.is_old}
-        past.files = [file for file in past.files if not file.is_optional or file.path in taken]
-        for file in list(past.files):
-            if cause := results.unread_bases.get(file.path):
-                past.give_up(file, cause)
-        run.past, run.moves = past, moves
-        run.pools = {
-            path: job.name
-            for job in jobs
-            if job.is_pooled
-            for file in (*job.baseline, *job.candidate)
-            for path in file.paths
-        }
+        _settle_past(past, results)
+        run.past, run.moves, run.pools = past, moves, _pool_names(jobs)
         return run
 
     def against(
@@ -159,8 +150,8 @@ class Runner(Struct, frozen=True):
                 ]
                 names = {file.name for file in own.files}
                 wanted = wanted if len(wanted) == 1 else [f for f in wanted if f.name in names]
-            if mode.is_model:  # A model leaves its input, such as bare texts, beside its output.
-                own.notices = [each for each in own.notices if not own.files]
+            if mode.is_model and own.files:  # A model leaves its input, such as texts, beside them.
+                own.notices = []
             everyone.add(own)
             if len(own.files) == 1 == len(wanted) and (is_one_file or source.is_file(paths[0])):
                 jobs.append(Job((wanted[0],), (own.files[0],), True, number))
@@ -175,16 +166,15 @@ class Runner(Struct, frozen=True):
 
     def documents(self, paths: Sequence[str], what: str, source: Source) -> Iterator[Document]:
         """Read other files under the corpus's settings. Their faults are not reported."""
-        side = Side(source, self.corpus.settings)
-        for file in Lister(source, self.corpus.settings).required(paths, what).files:
-            yield from read_file(Reading(side, file.path), file.format)
+        settings = self.corpus.settings
+        files = Lister(source, settings).required(paths, what).files
+        yield from quietly_read(files, source, settings)
 
     def _committed_formats(self) -> dict[str, str]:
         """A hook passes over files of no known format, but not one that the commit has ruined."""
         repository = self.project.repository
-        revision = (
-            self.project.revision("HEAD") if repository and repository.commit("HEAD") else None
-        )
+        has_commit = repository and repository.commit("HEAD")
+        revision = self.project.revision("HEAD") if has_commit else None
         return formats_at_base(self.corpus, self.corpus.settings, revision) if revision else {}
 
     def _own_listing(self, source: Source, known: Mapping[str, str] | None = None) -> Listing:
@@ -206,12 +196,8 @@ class Runner(Struct, frozen=True):
         baseline_settings: Settings | None = None,
     ) -> Plan:
         settings, machinery = self.corpus.settings, self.project.machinery
-        for key in READING_KEYS if source is self.project.source else ():
-            path = OPTIONS[key].kind.holds_paths and settings.value(key)
-            if path and not (source.is_file(path) or source.is_folder(path)):
-                raise CannotJudge(
-                    f"{key} is {path}, which is not a file in the project. Correct it."
-                )
+        if source is self.project.source:
+            _require_companions(settings, source)
         return Plan(
             settings=settings,
             mode=mode,
@@ -242,6 +228,7 @@ class Runner(Struct, frozen=True):
         return frequencies
 
     def _results(self, plan: Plan, jobs: list[Job]) -> Results:
+        """Run the jobs; and once more, if the files disagree on which column is the main one."""
         results = run_jobs(plan, jobs, self.project.machinery, self.project.cache_folder)
         reads = results.read.values()
         if plan.settings.main_column:
@@ -269,10 +256,8 @@ class Runner(Struct, frozen=True):
             results=results,
             observers=self.observers,
         )
-        listed = (
-            each for each in (*own.unread, *gold.unread) if each.path not in results.consulted
-        )
-        run.unread_files = list(dict.fromkeys([*listed, *results.unread]))
+        unread = [e for e in (*own.unread, *gold.unread) if e.path not in results.consulted]
+        run.unread_files = list(dict.fromkeys([*unread, *results.unread]))
         self._refuse_if_unread(run)
         log = Log(plan.settings.rules)
         for path, fault in (*own.notices, *gold.notices):
@@ -296,6 +281,40 @@ class Runner(Struct, frozen=True):
         for side in (run.own, run.gold):
             if side and {file.path for file in side}.isdisjoint(run.files):
                 raise nothing_to_read(paths, "", unread)
+
+
+def quietly_read(files: Iterable[File], source: Source, settings: Settings) -> Iterator[Document]:
+    """The files' documents. Their faults are not reported."""
+    side = Side(source, settings)
+    for file in files:
+        yield from read_file(Reading(side, file.path), file.format)
+
+
+def _require_companions(settings: Settings, source: Source) -> None:
+    for key in READING_KEYS:
+        path = OPTIONS[key].kind.holds_paths and settings.value(key)
+        if path and not (source.is_file(path) or source.is_folder(path)):
+            raise CannotJudge(f"{key} is {path}, which is not a file in the project. Correct it.")
+
+
+def _settle_past(past: Listing, results: Results) -> None:
+    """Keep the optional files that turned out to be the corpus's past, and give up on those that
+    could not be read."""
+    taken = {edit.file.path for edit in results.edits if edit.is_old}
+    past.files = [file for file in past.files if not file.is_optional or file.path in taken]
+    for file in list(past.files):
+        if cause := results.unread_bases.get(file.path):
+            past.give_up(file, cause)
+
+
+def _pool_names(jobs: Iterable[Job]) -> dict[str, str]:
+    return {
+        path: job.name
+        for job in jobs
+        if job.is_pooled
+        for file in (*job.baseline, *job.candidate)
+        for path in file.paths
+    }
 
 
 def _with_main_column(plan: Plan, column: str) -> Plan:

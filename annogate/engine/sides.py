@@ -19,6 +19,7 @@ class Sides:
         self._settings, self._results = settings, results
         self._counts_all = mode.follows_edits or bool(settings.labels)
         self.wants_past = mode.follows_edits and settings.fail_on == "new"
+        """The base is linted too, to tell which faults are old."""
         self.reports_baseline = mode.lints_baseline and not plan.is_partial
         self.own = Side(
             plan.source, settings, is_output=mode.is_model, is_change=mode.follows_edits
@@ -65,7 +66,9 @@ class Sides:
             yield document
         summary = reading.summary
         if summary.unread:
-            self._results.unread.append(UnreadFile(file.path, summary.unread, True))
+            self._results.unread.append(
+                UnreadFile(file.path, summary.unread, may_hold_annotations=True)
+            )
             return
         way = file.format, summary.layers, summary.text_fields
         read = Read(*way, list(summary.ignored), summary.choices, [file.path], count, annotations)

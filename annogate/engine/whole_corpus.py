@@ -6,8 +6,8 @@ from functools import partial
 from annogate.changes.damage import Holders
 from annogate.changes.edits import sentences_of
 from annogate.corpus.listing import File, Lister
-from annogate.engine.plan import Job
-from annogate.engine.runs import Runner
+from annogate.engine.plan import Job, jobs_alone
+from annogate.engine.runs import Runner, quietly_read
 from annogate.engine.workers import in_batches
 from annogate.errors import CannotJudge
 from annogate.findings import Finding, Log
@@ -25,8 +25,8 @@ def whole_corpus_findings(runner: Runner) -> list[Finding]:
     if runner.corpus.only:  # A hook on a few files must not read them all.
         return []
     findings = _findings(runner, runner.project.source)
-    revision = settings.fail_on == "new" and findings and runner.project.revision(settings.base_ref)
-    if revision:
+    wants_past = findings and settings.fail_on == "new"
+    if wants_past and (revision := runner.project.revision(settings.base_ref)):
         try:
             past = _findings(runner, revision)
         except MissingContent:
@@ -50,22 +50,19 @@ def _findings(runner: Runner, source: Source) -> list[Finding]:
 def _sketches(runner: Runner, source: Source, split: str) -> Iterator[Sketches]:
     settings = runner.corpus.settings
     files = Lister(source, settings).required([settings.splits[split]], f"the {split} split ").files
-    jobs = [Job((), (file,), False) for file in files]
-    return in_batches(partial(_sketch, source, settings), jobs, runner.project.machinery)
+    return in_batches(
+        partial(_sketch, source, settings), jobs_alone(files), runner.project.machinery
+    )
 
 
 def _sketch(source: Source, settings: Settings, jobs: Sequence[Job]) -> Sketches:
-    side = Side(source, settings)
-    files = (file for job in jobs for file in job.candidate)
-    return sketch(
-        each for file in files for each in read_file(Reading(side, file.path), file.format)
-    )
+    return sketch(quietly_read((file for job in jobs for file in job.candidate), source, settings))
 
 
 def holders_of(runner: Runner, files: Sequence[File], wanted: set[tuple[str, str]]) -> Holders:
     """For each of these formats and sentences: every copy among the files."""
     formats = {name for name, _ in wanted}
-    jobs = [Job((), (file,), False) for file in files if file.format in formats]
+    jobs = jobs_alone(file for file in files if file.format in formats)
     search = partial(_copies, runner.project.source, runner.corpus.settings, wanted)
     holders: dict[tuple[str, str], list[tuple[str, int]]] = {}
     for found in in_batches(search, jobs, runner.project.machinery):

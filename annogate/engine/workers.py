@@ -20,26 +20,26 @@ _WORTH_WORKERS_BYTES = 2_000_000
 _WORTH_CACHE_JOBS = 500
 
 _Done = TypeVar("_Done")
-_Runner = Callable[[Sequence[Job]], _Done]
+_Task = Callable[[Sequence[Job]], _Done]
 
 
 def run_jobs(
     plan: Plan, jobs: list[Job], machinery: Machinery, cache_folder: Callable[[], str | None]
 ) -> Results:
-    runner: _Runner[Results] = partial(run_batch, plan)
+    task: _Task[Results] = partial(run_batch, plan)
     wants_cache = machinery.cache and not plan.observers and len(jobs) >= _WORTH_CACHE_JOBS
     if wants_cache and (folder := cache_folder()):
         from annogate.engine.cache import Cached
 
-        runner = Cached(plan, folder)
+        task = Cached(plan, folder)
     total = Results()
-    for results in in_batches(runner, jobs, machinery):
+    for results in in_batches(task, jobs, machinery):
         total.add(results)
     return total
 
 
-def in_batches(runner: _Runner[_Done], jobs: list[Job], machinery: Machinery) -> Iterator[_Done]:
-    """What the runner makes of each batch, in the order of the jobs' names."""
+def in_batches(task: _Task[_Done], jobs: list[Job], machinery: Machinery) -> Iterator[_Done]:
+    """What the task makes of each batch, in the order of the jobs' names."""
     jobs.sort(key=lambda job: (job.name, job.submission))
     batches = list(_batches(jobs, _batch_size(len(jobs))))
     processes = min(len(batches), _processes(jobs, machinery), _MOST_WORKERS)
@@ -48,9 +48,9 @@ def in_batches(runner: _Runner[_Done], jobs: list[Job], machinery: Machinery) ->
 
     done = 0
     finished = (
-        map(runner, batches)
+        map(task, batches)
         if processes <= 1
-        else _in_workers(runner, batches, processes, _start_method(machinery))
+        else _in_workers(task, batches, processes, _start_method(machinery))
     )
     for batch, results in zip(batches, finished, strict=True):
         yield results
@@ -107,13 +107,13 @@ def _size(path: str) -> int:
 
 
 def _in_workers(
-    runner: _Runner[_Done], batches: list[list[Job]], processes: int, method: str
+    task: _Task[_Done], batches: list[list[Job]], processes: int, method: str
 ) -> Iterator[_Done]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # A forked worker inherits the batches, and a spawned one is sent them once.
-    pool = ProcessPoolExecutor(processes, get_context(method), _start_worker, (runner, batches))
+    pool = ProcessPoolExecutor(processes, get_context(method), _start_worker, (task, batches))
     try:
         # Of the last few, the large ones go first, so that the workers finish together.
         numbers, last = range(len(batches)), -4 * processes
@@ -129,15 +129,15 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-_work: tuple[_Runner[Any], list[list[Job]]]
+_work: tuple[_Task[Any], list[list[Job]]]
 
 
-def _start_worker(runner: _Runner[Any], batches: list[list[Job]]) -> None:
+def _start_worker(task: _Task[Any], batches: list[list[Job]]) -> None:
     import signal
     import threading
 
     global _work
-    _work = runner, batches
+    _work = task, batches
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and the parent speaks.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -152,5 +152,5 @@ def _end_with_parent() -> None:
 
 
 def _run_in_worker(number: int) -> Any:
-    runner, batches = _work
-    return runner(batches[number])
+    task, batches = _work
+    return task(batches[number])

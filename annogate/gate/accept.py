@@ -20,12 +20,14 @@ def apply_accept(
     findings: list[Finding],
     gates: list[Gate],
     comparison: Comparison | None,
-    digest: str | None,
     accepted: Sequence[str],
 ) -> Acceptance:
+    if comparison is None or comparison.digest is None:
+        return Acceptance(findings, gates)
+    digest, is_change = comparison.digest, comparison.mode.follows_edits
+
     def clears(gate: Gate) -> bool:
         # A model's floor is missed on every later run too, so no one change is excused from it.
-        is_change = comparison is not None and comparison.mode.follows_edits
         return not gate.is_met and (is_change or gate.is_drop)
 
     if digest not in accepted:

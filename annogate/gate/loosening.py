@@ -15,7 +15,7 @@ from annogate.settings.options import shown
 from annogate.settings.thresholds import SCOPES, Limit
 
 _LEVELS = ("off", "warning", "error")
-_JUDGED_ABOVE = ("rules", "min", "max", *SCOPES)
+_COMPARED_BY_ENTRY = ("rules", "min", "max", *SCOPES)
 
 
 def _adds(old: Collection[str], new: Collection[str]) -> bool:
@@ -98,7 +98,7 @@ def _loosenings(old: Settings, new: Settings) -> Iterator[_Loosening]:
             yield f"rules.{name}", *levels
     for key, option in OPTIONS.items():
         was, now = old.value(key), new.value(key)
-        if was == now or isinstance(option, Limit) or key in _JUDGED_ABOVE:
+        if was == now or isinstance(option, Limit) or key in _COMPARED_BY_ENTRY:
             continue
         # Any change to a setting that is not listed may let more through, a new setting included.
         if key not in _IS_LOOSER or _IS_LOOSER[key](was, now):

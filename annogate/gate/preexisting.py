@@ -24,8 +24,6 @@ def follow_documents(
 ) -> list[Finding]:
     """Move the base's findings to the paths and ids that their documents have now.
     `paths` are those known to have moved, and `texts` has the checksum of each of today's texts."""
-    if not past:
-        return past
     pairs = [(old, new) for old, new in documents if old and new]
     stems = {split_suffix(old.path)[0]: split_suffix(new.path)[0] for old, new in pairs}
     names = {old.name: new.name or "" for old, new in pairs if old.name}
@@ -52,6 +50,7 @@ def mark_preexisting(
     files to which `pools` gives the same name.
     """
     names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    # A whole label, as a fault's subject spells one. With no labels, it matches nothing.
     any_label = re.compile(rf"(?<![^\s(-])(?:{names})(?![^\s(=])" if labels else "(?!)")
 
     def keys(finding: Finding) -> list[_Key]:
@@ -75,7 +74,8 @@ def mark_preexisting(
 
 
 def _take(anchors: Counter[_Anchor], anchor: _Anchor) -> bool:
-    """Use up the old fault at that very place, or else one of which either has no place."""
+    """Use up the old fault at that very place, or else one that has no place. A finding that has
+    no place itself takes any."""
     for each in (anchor, None) if anchor else (None, *islice(anchors, 1)):
         if each in anchors:
             anchors[each] -= 1

@@ -88,6 +88,8 @@ def drop_gates(
     gates: dict[_Watched, Gate] = {}
     left_out = comparison.left_out
     for threshold in thresholds.values():
+        if threshold.measure != "drop":
+            continue
         for each in _watched(threshold, earlier, thresholds, settings):
             old, new = (
                 Fraction(getattr(run.score(each.layer, each.label, each.slice_value), each.figure))
@@ -107,8 +109,6 @@ def _watched(
     thresholds: Thresholds,
     settings: Settings,
 ) -> Iterator[_Watched]:
-    if threshold.measure != "drop":
-        return
     figure, name = threshold.figure, threshold.name
     if threshold.scope == "slice":
         for layer in gated_layers(earlier.after.slices.get(name, {})):
@@ -126,7 +126,8 @@ def _watched(
 def _tested(
     gates: Mapping[_Watched, Gate], alpha: Fraction, before: Units, after: Units
 ) -> dict[_Watched, Gate]:
-    """The drops over their limits, each let pass unless it is significant among all watched."""
+    """Test the drops that are over their limits. Each passes unless it is significant, after
+    Holm's correction across all the gates."""
     dropped = [key for key, gate in gates.items() if not gate.is_met]
     if not dropped:
         return {}

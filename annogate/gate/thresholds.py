@@ -27,7 +27,7 @@ class Threshold(Struct, frozen=True):
     measure: Measure
     is_maximum: bool
     option: str = ""
-    """The last part of the key, in a threshold for one layer, label or slice."""
+    """The key without its scope and name, such as `min-f1`. Empty under `min` and `max`."""
     scope: str = ""
     """`layer`, `label` or `slice`; or empty in a general threshold."""
     name: str = ""
@@ -104,8 +104,8 @@ def governs(threshold: Threshold, layer: str, thresholds: Thresholds) -> bool:
 def held_labels(
     threshold: Threshold, scores: LayerScores, thresholds: Thresholds, settings: Settings
 ) -> list[str]:
-    """The labels that a threshold for all labels holds: those with enough gold or with any
-    threshold of their own, unless theirs takes its place."""
+    """The labels that a threshold for all labels applies to: those that have `min-support` or any
+    threshold of their own, less those that have their own for the same figure."""
     option = threshold.option.replace("min-label-", "min-")
     return [
         label
@@ -155,7 +155,9 @@ def _why_no_metric(name: str, metrics: Mapping[str, Number]) -> Idle | None:
 
 def _why_no_layer(name: str, comparison: Comparison) -> Idle | None:
     if name in comparison.left_out:
-        return Idle(f"the output has no column or field for the layer {quoted(name)}", True)
+        return Idle(
+            f"the output has no column or field for the layer {quoted(name)}", is_fatal=True
+        )
     if any(after for _, after in comparison.label_counts.get(name, {}).values()):
         return None  # The change brings this layer, and the next one will be held to it.
     hint = suggestion(name, gated_layers(comparison.layers))
@@ -204,9 +206,8 @@ def floor_gates(
                 (Score.of_document(row).f1, row.title) for row in rows
             ]
             # A tally lists only the documents that are not perfect.
-            for words, value in _lowest(
-                threshold, layer, "document", values or [(ExactFloat(1), "")]
-            ):
+            values = values or [(ExactFloat(1), "")]
+            for words, value in _lowest(threshold, layer, "document", values):
                 yield gate(words, value)
         elif threshold.measure == "labels":
             held = held_labels(threshold, scores, thresholds, settings)

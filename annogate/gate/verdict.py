@@ -40,11 +40,9 @@ class Evidence(Struct, kw_only=True):
     earlier: Earlier | None = None
     agreement: Agreement | None = None
     """Given with the evidence of the first pair of annotators. It is judged in the pairs' place."""
-    digest: str | None = None
-    """For `accept`, where there is no comparison to have one."""
 
 
-class Applied(Struct):
+class _Applied(Struct):
     """The thresholds of one corpus."""
 
     gates: list[Gate] = []
@@ -59,18 +57,17 @@ def judge(
 ) -> Outcome:
     """Raises CannotJudge if a threshold applies to nothing."""
     outcome = _gathered(evidence)
-    judged = [each for each in evidence if each.agreement or not outcome.agreement]
-    applied = [apply_thresholds(each) for each in judged]
+    judged, findings = [], []
+    for each in evidence:
+        if outcome.agreement and not each.agreement:  # A pair of annotators has no thresholds.
+            findings += each.findings
+        else:
+            judged.append(each)
+    applied = [_apply_thresholds(each) for each in judged]
     _refuse_idle(judged, applied)
-    findings = [
-        f for each in evidence if outcome.agreement and not each.agreement for f in each.findings
-    ]
     outcome.notes += notes
     for each, own in zip(judged, applied, strict=True):
-        digest = (each.comparison and each.comparison.digest) or each.digest
-        result = apply_accept(
-            each.findings, own.gates, each.comparison, digest, each.settings.accept
-        )
+        result = apply_accept(each.findings, own.gates, each.comparison, each.settings.accept)
         findings += result.findings
         outcome.gates += result.gates
         if result.wanted:
@@ -87,9 +84,9 @@ def describe(evidence: Sequence[Evidence], title: str) -> Outcome:
     return structs.replace(_gathered(evidence), passed=True, is_judged=False, reason=title)
 
 
-def apply_thresholds(evidence: Evidence) -> Applied:
+def _apply_thresholds(evidence: Evidence) -> _Applied:
     settings, comparison, earlier = evidence.settings, evidence.comparison, evidence.earlier
-    thresholds, applied = set_thresholds(settings), Applied()
+    thresholds, applied = set_thresholds(settings), _Applied()
     if evidence.agreement:
         for key, threshold in thresholds.items():
             found = agreement_gates(threshold, evidence.agreement, thresholds)
@@ -122,7 +119,7 @@ def misses_a_limit(comparison: Comparison, earlier: Earlier, settings: Settings)
     """Whether any figure is past its threshold, if only by chance."""
     strict = structs.replace(settings, alpha=None)
     evidence = Evidence(name="", settings=strict, comparison=comparison, earlier=earlier)
-    return not all(gate.is_met for gate in apply_thresholds(evidence).gates)
+    return not all(gate.is_met for gate in _apply_thresholds(evidence).gates)
 
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
@@ -151,7 +148,7 @@ def _gathered(evidence: Sequence[Evidence]) -> Outcome:
     )
 
 
-def _refuse_idle(evidence: Sequence[Evidence], applied: Sequence[Applied]) -> None:
+def _refuse_idle(evidence: Sequence[Evidence], applied: Sequence[_Applied]) -> None:
     """A threshold that all corpora share need not suit each, but must suit one."""
     if not any(each.idle for each in applied):
         return

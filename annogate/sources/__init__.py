@@ -4,6 +4,7 @@ import io
 from abc import ABC, abstractmethod
 from typing import BinaryIO
 
+from annogate import limits
 from annogate.errors import CannotJudge
 
 
@@ -14,6 +15,15 @@ class Unreadable(Exception):
         super().__init__(cause, next_step)
         self.cause = cause
         self.next_step = next_step
+
+    def refusal(self, path: str) -> CannotJudge:
+        """For a file that the run cannot go on without."""
+        return CannotJudge(f"{path}: {self.cause}. {self.next_step}")
+
+
+def too_large(size: int) -> Unreadable:
+    cause = f"its {size:,} bytes are over the limit of {limits.FILE_BYTES:,}"
+    return Unreadable(cause, "Split it into smaller files.")
 
 
 class MissingContent(CannotJudge):

@@ -17,6 +17,11 @@ class Base(msgspec.Struct, frozen=True):
     """None before a repository's first commit."""
     name: str
 
+    @classmethod
+    def named(cls, commit: str, name: str) -> "Base":
+        """A name that is the commit's whole id is shortened."""
+        return cls(commit, name[:10] if name == commit else name)
+
 
 class NoBase(CannotJudge):
     """The clone lacks the commit to compare with."""
@@ -105,7 +110,7 @@ def _resolve(repository: Repository, revision: str, tip: str) -> Base:
         )
     if name != revision:
         return _merge_base(repository, name, [commit], tip)
-    return Base(commit, name[:10] if name == commit else name)
+    return Base.named(commit, name)
 
 
 def _default_branch(repository: Repository, tip: str) -> Base | None:

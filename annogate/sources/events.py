@@ -43,8 +43,8 @@ def event_base(repository: Repository, environment: Mapping[str, str]) -> str | 
 
 def require_the_change(repository: Repository, environment: Mapping[str, str]) -> None:
     """Refuse a GitHub checkout that lacks the change which the run is about."""
-    name = environment.get("GITHUB_EVENT_NAME")
-    if not name or repository.commit("HEAD") != (head := environment.get("GITHUB_SHA")) or not head:
+    name, head = environment.get("GITHUB_EVENT_NAME"), environment.get("GITHUB_SHA")
+    if not (name and head) or repository.commit("HEAD") != head:
         return  # The workflow chose what to check out.
     event = _github_event(environment)
     if (

@@ -15,7 +15,7 @@ from msgspec import Struct
 from annogate import limits
 from annogate.errors import CannotJudge
 from annogate.paths import folders_above, relative
-from annogate.sources import Unreadable
+from annogate.sources import too_large
 
 SUBMODULE_MODE = "160000"
 # A hook is given these for its own repository. They would mislead git in any other.
@@ -228,7 +228,7 @@ class Repository:
         size = int(header[3])
         if size > limits.FILE_BYTES:
             batch.close()
-            raise Unreadable(f"its {size:,} bytes are over the limit", "Split the file.")
+            raise too_large(size)
         data = output.read(size)
         output.read(1)
         return Blob(header[1].decode(), data) if header[2] == b"blob" else None
@@ -246,12 +246,14 @@ class Repository:
                 asked.append(unknown.pop())
             batch = self._batch("check-attr", "--stdin", "-z", *_ATTRIBUTES)
             output = batch.request(os.fsencode("".join(f"{self.inner_path(x)}\0" for x in asked)))
-            answer, words = b"", 3 * len(_ATTRIBUTES) * len(asked)  # A path, a name and a value.
-            while words > 0:
+            # For each attribute of each path, git writes the path, the name and the value.
+            answer, awaited = b"", 3 * len(_ATTRIBUTES) * len(asked)
+            while awaited > 0:
                 more = os.read(output.fileno(), 65_536)
                 if not more:
                     raise self._failure(batch.process.communicate()[1])
-                answer, words = answer + more, words - more.count(b"\0")
+                answer += more
+                awaited -= more.count(b"\0")
             values = iter(os.fsdecode(answer).split("\0")[2::3])
             for path in asked:
                 own = zip(_ATTRIBUTES, values, strict=False)

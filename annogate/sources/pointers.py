@@ -8,7 +8,7 @@ import re
 import shlex
 
 from annogate import limits
-from annogate.sources import MissingContent, Unreadable
+from annogate.sources import MissingContent, Unreadable, too_large
 from annogate.sources.git import Repository
 
 _LFS_START = b"version https://git-lfs.github.com/spec/"
@@ -54,7 +54,7 @@ def follow(repository: Repository, data: bytes, described: str, commit: str) -> 
         )
     try:
         if (size := os.path.getsize(stored)) > limits.FILE_BYTES:
-            raise Unreadable(f"its {size:,} bytes are over the limit", "Split the file.")
+            raise too_large(size)
         with open(stored, "rb") as file:
             return file.read()
     except OSError as error:

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from annogate.errors import CannotJudge
-from annogate.paths import child, is_excluded, is_within
+from annogate.paths import child, is_excluded, is_hidden, is_within, leading_parts
 from annogate.sources import MissingContent, Source, Unreadable, pointers, stored
 from annogate.sources.base_ref import Base
 from annogate.sources.git import SUBMODULE_MODE, Blob, Repository
@@ -44,7 +44,7 @@ class Revision(Source):
         """By path: the commit."""
         self._left_out: dict[str, str] = {}
         self.lacking: dict[str, str] = {}
-        """The submodules that are checked out without the commit that is named here, with it."""
+        """By a submodule's path: the commit that is named here, and that its clone lacks."""
         self.changed: set[str] = set()
         """The paths whose present content may not be that of the revision, submodules too."""
         if base.commit:
@@ -127,7 +127,7 @@ class Revision(Source):
         for path in self._paths[bisect_left(self._paths, real) :]:
             if not path.startswith(real):
                 break
-            if "/." not in f"/{path[len(real) :]}":
+            if not is_hidden(path[len(real) :]):
                 found.append(prefix + path[len(real) :])
         return found
 
@@ -195,9 +195,7 @@ class Revision(Source):
         if not self._links:
             return path
         for _ in range(_MOST_LINKS):
-            parts = path.split("/")
-            steps = ("/".join(parts[: n + 1]) for n in range(len(parts)))
-            link = next((step for step in steps if step in self._links), None)
+            link = next((part for part in leading_parts(path) if part in self._links), None)
             if link is None:
                 return path
             target = self._links[link] + path[len(link) :]

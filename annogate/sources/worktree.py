@@ -14,8 +14,8 @@ from functools import cached_property
 from typing import BinaryIO
 
 from annogate import limits
-from annogate.paths import child, covers, folder_of, is_within, relative
-from annogate.sources import MissingContent, Source, Unreadable, line_ends, pointers
+from annogate.paths import child, covers, folder_of, is_hidden, is_within, leading_parts, relative
+from annogate.sources import MissingContent, Source, Unreadable, line_ends, pointers, too_large
 from annogate.sources.git import Distrusted, Repository
 
 _SMALL_BYTES = 64 * 1024
@@ -110,8 +110,10 @@ class WorkTree(Source):
 
     def open(self, path: str) -> BinaryIO | None:
         size = self._size(path)
-        if size is None or size <= _SMALL_BYTES:
-            return None if size is None else io.BytesIO(self._content(path, size))
+        if size is None:
+            return None
+        if size <= _SMALL_BYTES:
+            return io.BytesIO(self._content(path, size))
         try:
             with ExitStack() as on_failure:
                 file = on_failure.enter_context(open(path, "rb"))
@@ -149,10 +151,7 @@ class WorkTree(Source):
 
     def _on_disk(self, path: str, size: int) -> bytes:
         if size > limits.FILE_BYTES:
-            raise Unreadable(
-                f"its {size:,} bytes are over the limit of {limits.FILE_BYTES:,}",
-                "Split it into smaller files.",
-            )
+            raise too_large(size)
         # A buffered file object would take as long again as the read, for each of many small files.
         try:
             descriptor = os.open(path, _READ_FLAGS)
@@ -218,10 +217,9 @@ class WorkTree(Source):
         """Whether the way out is a link that git does not track, which no pull request made."""
         if self.repository is None:
             return False
-        parts = self.repository.inner_path(path).split("/")
-        steps = ("/".join(parts[: n + 1]) for n in range(len(parts)))
-        links = [step for step in steps if os.path.islink(os.path.join(self._home, step))]
-        if ".." in parts or not links:
+        inner = self.repository.inner_path(path)
+        links = [p for p in leading_parts(inner) if os.path.islink(os.path.join(self._home, p))]
+        if ".." in inner.split("/") or not links:
             return False
         # A submodule's links are not in this repository's index, and a pull request can bring them.
         outer = [self.repository.outer_path(link) for link in links]
@@ -291,7 +289,7 @@ def at_folder(left_out: Iterable[tuple[str, str]], folder: str) -> list[tuple[st
     return sorted(
         (path, cause)
         for path, cause in left_out
-        if is_within(folder, path) or (is_within(path, folder) and "/." not in f"/{path[inside:]}")
+        if is_within(folder, path) or (is_within(path, folder) and not is_hidden(path[inside:]))
     )
 
 

@@ -12,7 +12,7 @@ from annogate.scores import bootstrap
 from annogate.scores.figures import LayerScores, Score
 from annogate.scores.units import GOLD, MISSED, SUM, Entries, Units
 from tests.gate.test_loosening import loosened
-from tests.gate.test_verdict import HALF, evidence, finding
+from tests.gate.test_verdict import HALF, evidence
 
 
 def units(missed, size=10):
@@ -74,12 +74,11 @@ def test_a_clustering_beside_other_layers_does_not_take_their_f1():
     assert [(gate.figure, gate.passed) for gate in judge([found]).gates] == [("entities f1", False)]
 
 
-def test_accept_clears_a_finding_beside_an_agreement_but_not_its_floor():
-    found = evidence(findings=[finding("content-lost")], min_f1=0.9, accept=["own"])
-    found.comparison, found.digest = None, "own"
+def test_accept_does_not_clear_the_floor_of_an_agreement():
+    found = evidence(min_f1=0.9, accept=["digest of c"])
+    found.comparison = None
     found.agreement = Agreement("entities", {"entities": Fraction(4, 5)}, {}, {}, {})
-    outcome = judge([found])
-    assert (outcome.errors, [gate.passed for gate in outcome.gates]) == ([], [False])
+    assert [gate.passed for gate in judge([found]).gates] == [False]
 
 
 def test_even_a_large_alpha_lets_more_through_than_none():

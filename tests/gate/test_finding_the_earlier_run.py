@@ -7,7 +7,8 @@ import pytest
 
 import annogate
 from tests.gate.runs import MODEL, drops, record, records
-from tests.support import ANA, BO, OSLO, TEXT, branch, write
+from tests.support import ANA, BO, OSLO, TEXT, branch, git, write
+from tests.support import annogate as command
 
 SETTINGS = MODEL + "max-drop = 0.01\n"
 TEN = range(10)
@@ -181,3 +182,12 @@ def test_a_shared_setting_that_the_base_lacked_is_todays_for_named_predictions(h
     change = {"run.jsonl": two_fields([0, 1, 2], range(5)), "annogate.toml": 'span-field = "a"'}
     branch(here, base, change)
     assert drop("run.jsonl", baseline="gold.jsonl", max_drop=1) == FALL
+
+
+def test_a_drop_from_previous_is_accepted_in_a_clone_with_no_default_branch(here):
+    files = {"gold.jsonl": GOLD, "old.jsonl": GOOD, "out.jsonl": WORSE}
+    branch(here, files | {"annogate.toml": SETTINGS + 'previous = "old.jsonl"\n'}, {})
+    git(here, "branch", "-m", "main", "release")
+    assert not annogate.check().passed
+    assert command("accept").returncode == 0
+    assert annogate.check().passed

@@ -108,12 +108,17 @@ def test_a_document_that_is_emptied_on_purpose_can_be_accepted(here):
     assert annogate.check(accept=refused.to_accept[None]).passed
 
 
-def test_a_lint_has_a_digest_of_its_own_and_no_thresholds():
-    linted = evidence(findings=[finding("content-lost")], min_f1=1)
-    linted.comparison, linted.digest, linted.key = None, "own", None
+def test_a_lint_has_no_thresholds():
+    linted = evidence(min_f1=1)
+    linted.comparison = None
     outcome = judge([linted])
-    assert (outcome.gates, outcome.to_accept) == ([], {None: "own"})
-    assert '["own"] to the settings,' in outcome.notes[0]
+    assert (outcome.passed, outcome.gates) == (True, [])
+
+
+def test_the_note_for_a_corpus_that_has_no_table():
+    found = evidence(findings=[finding("content-lost")])
+    found.key = None
+    assert '["digest of c"] to the settings,' in judge([found]).notes[0]
 
 
 def test_a_finding_from_the_cache_is_judged_like_any_other(here):

@@ -25,12 +25,13 @@ def look_back(runner: Runner, comparison: Comparison | None) -> Past:
     """`runner` made today's run. The comparison, which `lint` does not have, gains the earlier
     scores, its digest and notes."""
     settings, past = runner.corpus.settings, Past()
-    if not watches_drops(settings):
-        comparison = None
-    if comparison and settings.previous:
-        past.earlier = _in_previous(runner, comparison, settings.previous)
-        comparison = None
-    if not (comparison or settings.fail_on == "new"):
+    needs_base_run = False
+    if comparison and watches_drops(settings):
+        if settings.previous:
+            past.earlier = _in_previous(runner, comparison, settings.previous)
+        else:
+            needs_base_run = True
+    if not (needs_base_run or settings.fail_on == "new"):
         return past
     revision = runner.project.revision(settings.base_ref)
     if revision is None:
@@ -39,7 +40,7 @@ def look_back(runner: Runner, comparison: Comparison | None) -> Past:
             "repository. For max-drop, pass the earlier predictions or report: --previous FILE."
         )
     files = find_past(runner, revision)
-    if comparison:
+    if comparison and needs_base_run:
         past.earlier = _at_base(runner, comparison, revision, files)
     if settings.fail_on == "new":
         past.findings = _past_findings(runner, revision, files)
@@ -79,7 +80,7 @@ def _at_base(
 ) -> Earlier | None:
     base = revision.base.name
     if not files.paths:
-        _require_first_commit(runner, revision)
+        _require_tracked(runner, revision)
         comparison.notes.append(f"max-drop skipped: {base} has no such scores yet")
         return None
     if files.paths != runner.corpus.settings.paths:
@@ -96,7 +97,7 @@ def _at_base(
     return earlier
 
 
-def _require_first_commit(runner: Runner, revision: Revision) -> None:
+def _require_tracked(runner: Runner, revision: Revision) -> None:
     """Predictions that git does not track will never be at any base, and would always pass."""
     repository = runner.project.repository
     assert repository

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, structs
 
-from annogate.commands.drops.remembering import came_and_went, kept_layers, remember
+from annogate.commands.drops.remembering import came_and_went, kept_layers, remember, units_of
 from annogate.engine.comparisons import Detail, build_comparison
 from annogate.engine.runs import Run, Runner
 from annogate.errors import CannotJudge
@@ -50,6 +50,13 @@ class EarlierFiles(Struct, frozen=True):
         gold_source = self.source if as_it_was else None
         return runner.against([self.paths], source=self.source, gold_source=gold_source)
 
+    def scored(self, runner: Runner, *observers: Observer, as_it_was: bool = False) -> Comparison:
+        return _comparison_of(runner, self.run(runner, *observers, as_it_was=as_it_was))
+
+
+def _comparison_of(runner: Runner, run: Run) -> Comparison:
+    return build_comparison("", "", runner.corpus.settings, run, Detail())
+
 
 class _Scoring(Struct):
     """One scoring of the earlier predictions."""
@@ -58,6 +65,7 @@ class _Scoring(Struct):
     units: Units
     states: dict[int, UnitState]
     as_it_was: bool
+    """It is against the gold as it was, and not against today's."""
     used: set[int] = set()
     """The units whose earlier counts come from here."""
 
@@ -66,7 +74,7 @@ def compare_with_predictions(
     runner: Runner, comparison: Comparison, past: EarlierFiles
 ) -> Earlier | None:
     """None if the two runs have no record in common."""
-    today = comparison.units or Units([], {})
+    today = units_of(comparison)
     old = _as_it_was(runner, past, today) if past.gold else None
     rescored = None
     if old is None:
@@ -124,7 +132,7 @@ def _score(runner: Runner, past: EarlierFiles, *, as_it_was: bool) -> _Scoring:
     needs_states = past.is_gold_changed or not as_it_was
     observers = (count_units, unit_states) if needs_states else (count_units,)
     run = past.run(runner, *observers, _lacks_text, as_it_was=as_it_was)
-    comparison = build_comparison("", "", runner.corpus.settings, run, Detail())
+    comparison = _comparison_of(runner, run)
     errors = [each for each in run.results.findings if each.severity == "error"]
     # A run that was faulty may be mended. One that cannot be opened, as if encrypted, may be good.
     if past.gold:
@@ -136,7 +144,7 @@ def _score(runner: Runner, past: EarlierFiles, *, as_it_was: bool) -> _Scoring:
     if errors and not Standing(comparison.layers).has_hits:
         raise CannotJudge(f"{errors[0].location}: {errors[0].message}. {errors[0].hint}")
     states = states_by_key(comparison.observed.get(unit_states, ()))
-    return _Scoring(comparison, comparison.units or Units([], {}), states, as_it_was)
+    return _Scoring(comparison, units_of(comparison), states, as_it_was)
 
 
 def _choose_units(today: Units, old: _Scoring | None, rescored: _Scoring | None) -> None:
@@ -145,13 +153,11 @@ def _choose_units(today: Units, old: _Scoring | None, rescored: _Scoring | None)
     The scoring against the old gold is trusted wherever the gold is still the same, since
     predictions with no text of their own pair with today's gold only by name or position.
     """
-    answered = (
-        {key for key, each in rescored.states.items() if each.is_answered} if rescored else set()
-    )
     if old:
         old.used = {key for key in today.keys if key >= 0}.intersection(old.units.keys)
     if not rescored:
         return
+    answered = {key for key, each in rescored.states.items() if each.is_answered}
     if not old:
         rescored.used = answered
         return
@@ -200,20 +206,16 @@ def _list_changes(
     scorings: list[_Scoring],
     shared: set[int],
 ) -> None:
-    def errors(run: Run, keys: set[int]) -> list[UnitError]:
-        built = build_comparison("", "", runner.corpus.settings, run, Detail())
-        found = errors_in(built.observed[unit_errors], keys)
-        return [each for each in found if each[1].layer in built.layers]
+    def errors(files: EarlierFiles, keys: set[int], *, as_it_was: bool) -> list[UnitError]:
+        scored = files.scored(runner, unit_errors, as_it_was=as_it_was)
+        found = errors_in(scored.observed[unit_errors], keys)
+        return [each for each in found if each[1].layer in scored.layers]
 
-    before = [
-        error
-        for each in scorings
-        if each.used
-        for error in errors(past.run(runner, unit_errors, as_it_was=each.as_it_was), each.used)
-    ]
+    before = []
+    for each in scorings:
+        if each.used:
+            before += errors(past, each.used, as_it_was=each.as_it_was)
     settings = runner.corpus.settings
-    after = errors(
-        EarlierFiles(runner.project.source, settings, settings.paths).run(runner, unit_errors),
-        shared,
-    )
+    today = EarlierFiles(runner.project.source, settings, settings.paths)
+    after = errors(today, shared, as_it_was=False)
     comparison.newly_broken, comparison.newly_fixed = only_in(after, before), only_in(before, after)

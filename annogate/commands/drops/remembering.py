@@ -11,6 +11,10 @@ from annogate.scores.units import Units
 from annogate.wording import counted
 
 
+def units_of(comparison: Comparison) -> Units:
+    return comparison.units or Units([], {})
+
+
 def kept_layers(comparison: Comparison, earlier: Collection[str]) -> list[str]:
     """Today's layers, and those that the output has stopped giving, which have fallen to 0."""
     return in_order({*comparison.layers, *(n for n in comparison.left_out if n in earlier)})

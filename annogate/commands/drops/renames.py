@@ -3,18 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from msgspec import structs
-
 from annogate.commands.drops.predictions import EarlierFiles
+from annogate.commands.drops.remembering import units_of
 from annogate.corpus.listing import Lister
-from annogate.engine.comparisons import Detail, build_comparison
+from annogate.corpus.past import with_past_values
 from annogate.engine.runs import Runner
 from annogate.errors import CannotJudge
 from annogate.formats.settings import ReadingSettings
 from annogate.outcome import Comparison
 from annogate.paths import covers, folder_of, split_suffix
 from annogate.scores.shared_records import states_by_key, unit_states
-from annogate.scores.units import Units, count_units
+from annogate.scores.units import count_units
 from annogate.settings import Settings
 from annogate.sources.revision import Revision
 
@@ -38,7 +37,7 @@ def find_past(runner: Runner, revision: Revision) -> EarlierFiles:
 
     todays_gold = str(settings.baseline)
     golds = held([(table.baseline,) if table and table.baseline else (), (todays_gold,)])
-    golds = golds or _likest(
+    golds = golds or _most_alike(
         runner, revision, (todays_gold,), _removed(runner, revision, todays_gold)
     )
     gold = golds[0] if golds else None
@@ -46,7 +45,7 @@ def find_past(runner: Runner, revision: Revision) -> EarlierFiles:
     if not paths:
         tables = [each.paths for each in _removed_tables(runner, revision) if held([each.paths])]
         removed = [each for each in _removed(runner, revision, settings.paths[0]) if each != golds]
-        paths = _likest(runner, revision, settings.paths, tables or removed)
+        paths = _most_alike(runner, revision, settings.paths, tables or removed)
     is_changed = gold != todays_gold or reading != settings or _has_changed(revision, todays_gold)
     return EarlierFiles(revision, reading, paths or (), gold, is_changed)
 
@@ -71,18 +70,15 @@ def _removed_tables(runner: Runner, revision: Revision) -> list[Settings]:
 
 
 def _past_reading(runner: Runner, revision: Revision, table: Settings | None) -> Settings:
-    """Today's settings, but for those on reading that the base had set."""
-    defaults, project = Settings(), runner.project
+    """Today's settings, with the ways of reading that the base had set."""
+    project = runner.project
     past = table or project.past_settings(revision).settings(None, {})
-    shared = project.file.settings(None, {})
-    own = {
-        name: getattr(past, name)
-        for name in (*ReadingSettings.__struct_fields__, "gold")
-        if name not in (*_TODAYS, *project.overrides)
-        and getattr(past, name) != getattr(defaults if table else shared, name)
-        and getattr(past, name) != getattr(defaults, name)
-    }
-    return structs.replace(runner.corpus.settings, **own)
+    keys = [name for name in (*ReadingSettings.__struct_fields__, "gold") if name not in _TODAYS]
+    if table is None:
+        # What all corpora shared then, and still do, does not outweigh the model's new table.
+        shared = project.file.settings(None, {})
+        keys = [key for key in keys if past.value(key) != shared.value(key)]
+    return with_past_values(project, runner.corpus.settings, past, keys)
 
 
 def _holds(revision: Revision, settings: Settings, path: str) -> bool:
@@ -104,6 +100,7 @@ def _removed(runner: Runner, revision: Revision, like: str) -> list[_Paths]:
         path for path in revision.changed if revision.is_file(path) and not source.is_file(path)
     }
     if not source.is_file(like):
+        # Each folder that is left empty, and then each above it that is.
         folders = set(map(folder_of, gone))
         gone = set()
         while folders := {each for each in folders - gone - {"."} if not source.files(each)}:
@@ -113,18 +110,23 @@ def _removed(runner: Runner, revision: Revision, like: str) -> list[_Paths]:
     return [(path,) for path in nearest[:_MOST_TRIED]]
 
 
-def _likest(
+def _most_alike(
     runner: Runner, revision: Revision, paths: _Paths, choices: Sequence[_Paths]
 ) -> _Paths | None:
-    """Of the choices that hold some of the gold's records, the one that does most like `paths`."""
+    """Of the choices that hold some of the gold's records, the one whose counts are nearest to
+    those of `paths`."""
     if not choices:
         return None
     settings = runner.corpus.settings
-    today = _counts(_scored(runner, EarlierFiles(runner.project.source, settings, paths)))
+    today = _counts(
+        EarlierFiles(runner.project.source, settings, paths).scored(runner, count_units)
+    )
     distances = {}
     for choice in choices:
         try:
-            comparison = _scored(runner, EarlierFiles(revision, settings, choice))
+            comparison = EarlierFiles(revision, settings, choice).scored(
+                runner, count_units, unit_states
+            )
         except CannotJudge:  # It is some other kind of file.
             continue
         states = states_by_key(comparison.observed[unit_states])
@@ -134,13 +136,8 @@ def _likest(
     return min(distances, key=distances.__getitem__, default=None)
 
 
-def _scored(runner: Runner, past: EarlierFiles) -> Comparison:
-    run = past.run(runner, count_units, unit_states)
-    return build_comparison("", "", runner.corpus.settings, run, Detail())
-
-
 def _counts(comparison: Comparison) -> Counter[tuple[str, int, str, int]]:
-    units = comparison.units or Units([], {})
+    units = units_of(comparison)
     return Counter(
         (layer, units.keys[unit], label, column)
         for layer, each in units.layers.items()

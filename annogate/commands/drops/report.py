@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
-from annogate.commands.drops.remembering import came_and_went, kept_layers, remember
+from annogate.commands.drops.remembering import came_and_went, kept_layers, remember, units_of
 from annogate.engine.runs import Runner
 from annogate.errors import CannotJudge
 from annogate.formats.reading import Reading, Side
@@ -85,13 +85,12 @@ def compare_with_report(
     layers = kept_layers(comparison, recorded)
     if not recorded.keys() & layers:
         raise CannotJudge(f"{path} has no scores of this corpus's layers. Pass another report.")
-    today = comparison.units or Units([], {})
     if saved.units and _are_sound(saved.units):
         earlier = _on_shared_units(comparison, saved.units, layers, path)
     elif runner.corpus.settings.alpha is not None:
         raise CannotJudge(f"{path} lacks the counts that alpha needs. Make it again with --alpha.")
     else:
-        earlier = Earlier(Standing(recorded), Standing(unit_scores(today, layers)))
+        earlier = Earlier(Standing(recorded), Standing(unit_scores(units_of(comparison), layers)))
     if _supports(earlier.before) != _supports(earlier.after):
         comparison.notes.append(
             f"the gold changed since {path}; its effect cannot be told from that of the "
@@ -117,7 +116,7 @@ def _own_comparison(report: SavedReport, comparison: Comparison, path: str) -> _
 
 
 def _on_shared_units(comparison: Comparison, saved: Units, layers: list[str], path: str) -> Earlier:
-    today, known = comparison.units or Units([], {}), set(saved.keys)
+    today, known = units_of(comparison), set(saved.keys)
     if len(today.row_ids) == len(today.keys) and not saved.row_ids:
         today = structs.replace(today, keys=today.row_ids)
     shared = [key for key in today.keys if key >= 0 and key in known]
