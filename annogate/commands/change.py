@@ -20,7 +20,7 @@ from annogate.model import Place
 from annogate.paths import folder_of
 from annogate.sources import Unreadable
 from annogate.sources.revision import Revision
-from annogate.wording import counted
+from annogate.wording import counted, listed
 
 # The finding of a lint that each finding of a change says more about.
 _SUPERSEDED = {
@@ -87,6 +87,9 @@ class Change:
             *(f"{each.path} changed, and is not read: {each.cause}" for each in self._touched()),
             *(f"{each.path} cannot be read at the base" for each in self._unreadable_bases()),
         ]
+        if results.newly_unreadable:
+            files = listed(sorted(results.newly_unreadable), 3)
+            comparison.summary.append(f"changed lines of {files} cannot be read; lint says why")
         # A rename is one line of the summary, so that the other differences stand out.
         renames = {(layer, old, new) for (layer, old), (new, _) in labels.renamed.items()}
         comparison.differences = [

@@ -1,7 +1,7 @@
 """Reporting the documents that one side lacks, and those that a change has emptied."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from annogate.engine.plan import Job, Plan
 from annogate.findings import Log
@@ -29,7 +29,7 @@ class Absences:
             return  # The commonest job of all, in which nothing can be absent.
         old_size = sum(old.size for old, _ in pairs if old)
         news = [new for _, new in pairs if new]
-        base_lost, own_lost = _lost_parts(bases), _lost_parts(owns)
+        base_lost, own_lost = lost_parts(bases), lost_parts(owns)
         is_explained = bool(own_lost - base_lost if mode.follows_edits else own_lost)
         is_emptied = old_size and not (self.has_more or any(new.size for new in news))
         if job.same_file and mode.follows_edits and is_emptied:
@@ -69,7 +69,8 @@ class Absences:
         return Place(child(home, file.name + split_suffix(file.path)[1]))
 
 
-def _lost_parts(readings: Sequence[Reading]) -> Counter[int]:
+def lost_parts(readings: Iterable[Reading]) -> Counter[int]:
+    """The checksums of what faults kept from being read."""
     return Counter(part for each in readings for part in each.summary.lost)
 
 

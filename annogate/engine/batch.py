@@ -8,7 +8,7 @@ from annogate.changes.edits import EditTracker
 from annogate.changes.mending import leave_out_mended, mended_lines
 from annogate.changes.unrelated import unrelated_files
 from annogate.corpus.listing import File
-from annogate.engine.absences import Absences
+from annogate.engine.absences import Absences, lost_parts
 from annogate.engine.excerpts import attach_excerpts
 from annogate.engine.plan import Job, Plan
 from annogate.engine.recorder import Recorder
@@ -160,6 +160,7 @@ class _Batch:
             unrelated = unrelated_files(job.baseline, olds, news)
             olds = [each for each in olds if each.document.path not in unrelated]
             self._results.edits += tracker.finish(without=unrelated)
+            self._results.newly_unreadable += _newly_unreadable(bases, owns)
 
         same_file = job.same_file and bool(olds)
         pairs = pair_documents(olds, news, terms, same_file=same_file, pooled=job.is_pooled)
@@ -248,6 +249,20 @@ def _followed(
         paths = dict(zip(job.baseline[0].paths, job.candidate[0].paths, strict=False))
     # In a pool, a file's documents go many ways, and its faults are the whole pool's.
     return follow_documents(past, paths, () if job.is_pooled else pairs, texts)
+
+
+def _newly_unreadable(bases: _Opened, owns: _Opened) -> list[str]:
+    """The candidate's files in which faults hide other parts, or more lines, than in the base."""
+    damaged = [each for _, each in owns if each.summary.lost or each.summary.lost_lines]
+    if not damaged:
+        return []
+    parts = lost_parts(each for _, each in bases)
+    lines = sum(len(each.summary.lost_lines) for _, each in bases)
+    return [
+        each.path
+        for each in damaged
+        if lost_parts([each]) - parts or len(each.summary.lost_lines) > lines
+    ]
 
 
 def _named(documents: Sequence[Document], file: File) -> list[Named]:

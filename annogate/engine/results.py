@@ -58,6 +58,8 @@ class Results(Struct):
     edits: list[FileEdit] = []
     ignored_changes: list[tuple[str, str]] = []
     """In a change: the path and the name of each ignored field whose values changed."""
+    newly_unreadable: list[str] = []
+    """In a change: the files to which it brought a line or a record that cannot be read."""
     scored: dict[int, Scored] = {}
     """By submission."""
 
@@ -72,6 +74,7 @@ class Results(Struct):
         self.consulted |= other.consulted
         self.edits += other.edits
         self.ignored_changes += other.ignored_changes
+        self.newly_unreadable += other.newly_unreadable
         for submission, scored in other.scored.items():
             self.scored.setdefault(submission, Scored()).add(scored)
 

@@ -149,6 +149,31 @@ def test_a_change_to_an_ignored_field_is_named(here, capsys):
     assert "No annotation changed" not in printed
 
 
+@pytest.mark.parametrize(
+    ("path", "sound", "broken"),
+    [
+        ("c/d.ann", ANA, "T2\tX 4\n"),
+        ("c/d.jsonl", '{"text": "Ana left", "label": [[0, 3, "PER"]]}\n', '{"text": "Bo\n'),
+    ],
+)
+@pytest.mark.parametrize("is_old", [False, True])
+def test_a_new_line_that_cannot_be_read_is_a_change(here, capsys, path, sound, broken, is_old):
+    base = {"c/d.txt": TEXT, path: sound + broken if is_old else sound}
+    branch(here, base, {path: sound + broken + "\n"})
+    assert cli.run(["diff", "main", path]) == 0
+    printed = capsys.readouterr().out
+    assert (f"changed lines of {path} cannot be read" in printed) != is_old
+    assert ("No annotation changed" in printed) == is_old
+
+
+def test_a_tag_that_can_no_longer_be_read_is_a_change(here):
+    text = "Ana B-PER\nleft O\n"
+    branch(here, {"c/a.conll": text}, {"c/a.conll": text.replace(" O", " B-")})
+    assert annogate.check("c").comparisons[0].summary == [
+        "changed lines of c/a.conll cannot be read; lint says why"
+    ]
+
+
 def test_a_setting_for_the_gold_alone(here):
     write(here, {"g.conll": TAGGED.replace("Bo", "Bø").encode("latin-1")})
     write(here, {"s.conll": TAGGED.replace("Bo", "Bø")})
