@@ -80,8 +80,10 @@ def diff(context: typer.Context, **flags: Any) -> None:
     annogate diff
     annogate diff HEAD~3 corpus --markdown changes.md
     """
-    revision = context.args[0] if context.args else None
-    _run("diff", context.args[1:], flags | {"base_ref": revision})
+    from annogate.commands.diff import revision_and_paths
+
+    revision, paths = revision_and_paths(context.args)
+    _run("diff", paths, flags | {"base_ref": revision})
 
 
 def agree(context: typer.Context, **flags: Any) -> None:

@@ -375,3 +375,13 @@ def test_init_writes_the_main_column(here):
     branch(here, two_collections(), {})
     assert cli.run(["init"]) == 0
     assert 'main-column = "COARSE"' in (here / "annogate.toml").read_text()
+
+
+@pytest.mark.parametrize("arguments", [["c"], ["main", "c"]])
+def test_diff_takes_a_path_alone_and_does_not_pass_over_a_broken_edit(here, capsys, arguments):
+    branch(here, {"c/d.txt": TEXT, "c/d.ann": ANA}, {"c/d.ann": ANA + "R1\tIn Arg1:T1 Arg2:T9\n"})
+    write(here, {"main/notes.md": "A folder that is named like the branch."})
+    assert cli.run(["diff", *arguments]) == 0
+    shown = capsys.readouterr().out
+    assert "lint finds new errors in c/d.ann" in shown
+    assert "No annotation changed" not in shown
