@@ -9,12 +9,17 @@ from itertools import islice
 
 from msgspec import Struct, structs
 
-from annogate.corpus.weight import outweighing
+from annogate.corpus.weight import outweighing, sorted_into_folders
 from annogate.errors import CannotJudge
 from annogate.findings import Fault
 from annogate.formats import FileGroup, Format, Likeness, faults
 from annogate.formats.compression import inner_path
-from annogate.formats.not_data import SUFFIXES_OF_ANYTHING, is_named_ambiguously, is_named_as_other
+from annogate.formats.not_data import (
+    SUFFIXES_OF_ANYTHING,
+    is_named_ambiguously,
+    is_named_as_other,
+    is_named_as_resource,
+)
 from annogate.formats.recognition import Recognition, recognise
 from annogate.formats.registry import BUILT_IN, built_in_formats, format_named
 from annogate.paths import composed, fixed_part, folder_of, is_excluded, matcher, split_suffix
@@ -26,6 +31,7 @@ from annogate.splits import split_by_name
 _NEIGHBOURS_ASKED = 5
 _ENOUGH_CONFIRMED = 20
 _LABELS = re.compile(r"(?i)(?<![a-z])(?<!no[_-])(labels?|tags|annotations?)(?![a-z])")
+_CORPUS = re.compile(r"(?i)(?<![a-z])(data_?set|corpus|treebank|annotated|labell?ed|gold)(?![a-z])")
 
 
 class File(Struct, frozen=True, gc=False):
@@ -324,6 +330,14 @@ class Lister:
         quiet = {each.path: each for each in listing.unread if not each.may_hold_annotations}
         texts = [path for path, each in quiet.items() if not each.is_sealed]
         read = [path for file in listing.files for path in file.paths]
+        if path := sorted_into_folders(texts, read):
+            cause = (
+                "it is one of many texts in folders side by side. If those are classes, put the "
+                "texts in a table with a column of labels"
+            )
+            listing.unread.remove(quiet[path])
+            listing.unread.insert(0, UnreadFile(path, cause))
+            listing.notices.append((path, faults.unread_file(cause)))
         if listing.files and (path := outweighing(self._source, texts, read)):
             cause = f"{quiet[path].cause}. Such files outweigh those that were read"
             listing.notices.append((path, faults.unread_file(cause)))
@@ -356,13 +370,15 @@ def nothing_to_read(paths: Sequence[str], what: str, unread: Sequence[UnreadFile
 
 
 def _may_be_data(path: str, found: Recognition, is_in_corpus: bool) -> bool:
-    """It cannot be looked into, is a split's labels, or is a split in an unknown layout."""
+    """It cannot be looked into, is a split's labels, or is a split or corpus of unknown layout."""
     name = path.rpartition("/")[2]
     if not found.is_text:
         return bool(found.container) or (is_in_corpus and not name.startswith("."))
     is_unknown = found.likeness == Likeness.PLAUSIBLE or found.is_long
     if is_unknown and not found.is_plain and split_by_name(name):
         return True
+    if found.is_long and not found.is_plain and _CORPUS.search(name):
+        return not is_named_as_resource(name)
     return bool(_LABELS.search(name) and split_by_name(path))
 
 

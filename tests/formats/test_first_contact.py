@@ -189,3 +189,70 @@ def test_a_split_of_bare_words_or_sentences_draws_no_warning(line):
     outcome = lint_files({"train.tsv": "Ana\tB-PER\nran\tO\n\n" * 20_000, "test.tsv": bare})
     assert [each.path for each in outcome.unread] == ["test.tsv"]
     assert "test.tsv unread-file" not in found(outcome)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("d.bracket", "(S (NP (NNP (Port Varn))) (VP (VB (shut)) (RB (early)) (Z (.))))\n" * 9),
+        ("d.txt", "<p1>Ana</p1> met <p2>Bo</p2> there\n" * 9),
+        ("d.txt", "<DOC>\nThen <PER>Ana</PER> ran\n</DOC>\n" * 9),
+        ("d.bmes", "Ana S-PER\nran O\ntoVarn O^S-LOC\nandback O^O\n\n" * 9),
+        ("d.csv", table("corpus,text,num_words", "news,the ferry is late {n},{odd}")),
+        ("d.csv", table("title,journal,set", "On the late ferry {n},{c},{odd}")),
+        ("d.conllu", "# a\n" + "1\tAna\tAna\tX\tX\t_\t0\troot\t_\t_\tA0\t_\n\n" * 12),
+        ("d.txt", "use\tB\t0\nit\to\t0\nup\tI\t1\nnow\tO\t0\n\n" * 9),
+    ],
+    ids=range(8),
+)
+def test_what_only_resembles_a_format_is_left_unread(name, content):
+    outcome = lint_files({"a.conll": CONLL, name: content})
+    assert ([each.path for each in outcome.unread], outcome.errors) == ([name], [])
+
+
+def test_tags_for_the_parts_of_a_token_are_no_type():
+    outcome = lint_files({"d.conll": CONLL * 9 + "PortVarn B-LOC^I-LOC\n"})
+    assert [each.rule for each in outcome.errors] == ["bad-tag"]
+
+
+@pytest.mark.parametrize(
+    ("content", "format_name"),
+    [
+        ("words\tlabels\tsentence_id\n" + "सीता\tPER\t1\nघरी\tO\t1\nगेली\tO\t1\n" * 9, "conll"),
+        ("".join(f"{n // 3 % 2} {'सीता घरी ' * (n % 7 + 1)}\n" for n in range(30)), "line-by-line"),
+    ],
+    ids=range(2),
+)
+def test_words_may_have_combining_marks(content, format_name):
+    assert [each.format for each in lint_files({"d.txt": content}).read] == [format_name]
+
+
+def test_a_header_that_is_repeated_often_is_one_warning():
+    content = table("text,label", "the ferry is late {n},{c}") + "text,label\n" * 3
+    assert found(lint_files({"d.csv": content})) == ["d.csv:32 dialect"]
+
+
+def test_records_whose_class_is_named_for_their_text():
+    row = '{{"claim": "the ferry is late {n}", "claim_label": "{c}"}}'
+    outcome = lint_files({"d.jsonl": table("", row)})
+    assert [each.layers for each in outcome.read] == [{"labels": "claim_label"}]
+
+
+def test_a_long_file_that_is_named_as_a_corpus_is_not_passed_over():
+    scores = table("comment;rude", "the ferry is late {n};0.{n}1", 2000)
+    outcome = lint_files({"a/a.conll": CONLL * 9000, "Rude_Dataset.csv": scores})
+    assert "Rude_Dataset.csv unread-file" in found(outcome)
+
+
+@pytest.mark.parametrize(
+    ("content", "layers", "count"),
+    [
+        ("The ferry is late.\t3, 8\n" + table("", "the ferry is late {n}\t{odd}"), "2", 31),
+        (table("", "5723429782550487{n:02},{c}"), "2", 30),
+        (table("id,frase,label_final", "{n},tarde {n},1"), "label_final", 30),
+    ],
+    ids=range(3),
+)
+def test_more_tables_of_labels(content, layers, count):
+    (read,) = lint_files({"d.tsv": content}).read
+    assert (read.layers, read.annotations) == ({"labels": layers}, {"labels": count})

@@ -185,3 +185,18 @@ def test_lines_added_to_both_files_pass(here):
     base = {"c/text.txt": lines(TEXTS[1:]), "c/labels.txt": lines(LABELS[1:])}
     branch(here, base, {"c/text.txt": lines(TEXTS), "c/labels.txt": lines(LABELS)})
     assert annogate.check("c", min_f1=1).passed
+
+
+def test_a_relation_on_the_line_below_its_sentence():
+    row = '{0}\t"The <e1>ferry</e1> left <e2>pier {0}</e2>."\nOrigin(e1,e2)\nComment:\n\n'
+    gold = "".join(map(row.format, range(5)))
+    assert read({"d.txt": gold}) == ([("line-by-line", {"labels": 5})], [])
+    files = {"gold/d.txt": gold, "system/d.txt": gold.replace("Origin(e1,e2)", "Other", 1)}
+    assert counts(score_files(files), "labels") == (4, 1, 1)
+    assert found(lint_files({"d.txt": gold.replace("</e2>", "", 1)})) == [
+        "d.txt:1 syntax",
+        "d.txt:2 syntax",
+    ]
+    assert found(lint_files({"d.txt": gold.replace("Origin(e1,e2)", "", 1)})) == [
+        "d.txt:1 empty-cell"
+    ]

@@ -10,6 +10,7 @@ from annogate.formats.conll.tag_lines import has_only_tags
 from annogate.formats.conll.tags import LETTERS, parse_tag
 from annogate.formats.reading import with_plain_line_ends
 from annogate.formats.settings import ReadingSettings
+from annogate.formats.table.content import is_word
 
 _LEAST_TAGGED_SHARE = 0.75
 _ROWS_WITHOUT_TYPES = 20
@@ -85,7 +86,7 @@ def _of_bare_types(sample: Sample, column: int) -> Likeness:
     if outside != "O":
         return Likeness.NO
     tokens = sample.cells[sample.token_column([column])]
-    has_words = 2 * sum(count for token, count in tokens.items() if token.isalpha()) > cells.total()
+    has_words = 2 * sum(count for token, count in tokens.items() if is_word(token)) > cells.total()
     if is_mostly_outside and has_words and cells.total() >= _ROWS_WITHOUT_TYPES:
         return Likeness.CERTAIN
     return Likeness.DAMAGED if is_mostly_outside else Likeness.PLAUSIBLE

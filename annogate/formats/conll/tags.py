@@ -77,7 +77,7 @@ SCHEMES: Final = {
 _PREFIXED = re.compile(rf"([{LETTERS}{LETTERS.lower()}])(?:([-_])\s*(.+))?")
 _SUFFIXED = re.compile(rf"(.+)[-_]([{LETTERS}])")
 _KEYED = re.compile(rf"(?:[^|]+\|)*[A-Za-z_]+=(O|[{LETTERS}]-[^|]+)(?:\|.*)?")
-_NOT_A_TYPE = re.compile(rf"[O0]|.*[|,][{LETTERS}]-.*")
+_NOT_A_TYPE = re.compile(rf"[O0]|.*[|,^][{LETTERS}]-.*|.*\^O")
 
 
 @lru_cache(maxsize=4096)

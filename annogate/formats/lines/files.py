@@ -1,12 +1,15 @@
 """Which files belong together: labels or tags with their texts, or the texts of each class."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from annogate.formats import FileGroup
 from annogate.formats.compression import read_content
-from annogate.paths import child, folder_of
+from annogate.formats.not_data import SUFFIXES_OF_ANYTHING, is_named_as_other
+from annogate.formats.table.content import is_measured, is_prose, repeats_like_labels
+from annogate.paths import child, folder_of, split_suffix
 from annogate.sources import Source, Unreadable
 
 _Exists: TypeAlias = Callable[[str], bool]
@@ -20,6 +23,7 @@ _CLASSES = (
     ("objective", "subjective"),
 )
 """A file may be named for one of these, if there are files for the first two of its row."""
+_FOLDER_CLASSES = (*_CLASSES, ("fake", "true"), ("fake", "real"), ("fake", "legit"))
 _CLASS_WORDS = tuple(word for row in _CLASSES for word in row)
 _SPLITS = ("train", "dev", "val", "valid", "test")
 _SUFFIX = ".txt"
@@ -27,6 +31,7 @@ _SEQUENCE = "seq"
 """`seq.in` and `seq.out` go with a plain `label`."""
 _HEAD_BYTES, _LONG_HEAD_BYTES = 16 * 1024, 1024 * 1024
 _FEW_LINES = 10
+_LEAST_FILES, _FILES_ASKED = 10, 5
 _ENDINGS = (_SUFFIX, *_TEXT_WORDS, *_LABEL_WORDS, *_CLASS_WORDS)
 
 
@@ -37,11 +42,24 @@ def groups(paths: Sequence[str], source: Source) -> list[FileGroup]:
         is_named = path.endswith(_ENDINGS) and named.search(path.rpartition("/")[2])
         if is_named and (group := _group_of(path, source, exists)):
             found[group.path] = group
-    return list(found.values())
+    claimed = {path for group in found.values() for path in (group.path, *group.others)}
+    alone = [FileGroup(path) for path in _in_class_folders(paths, source) if path not in claimed]
+    return [*found.values(), *alone]
 
 
 def group_of(path: str, source: Source) -> FileGroup | None:
-    return _group_of(path, source, source.is_file) if path.endswith(_ENDINGS) else None
+    found = _group_of(path, source, source.is_file) if path.endswith(_ENDINGS) else None
+    if found is None and class_of_folder(path, source) and _is_one_text(path, source):
+        return FileGroup(path)
+    return found
+
+
+def class_of_folder(path: str, source: Source) -> str | None:
+    """The class that a text's folder is named for, if there is a folder for its opposite too."""
+    folder = folder_of(path)
+    if any(map(source.is_folder, _opposites(folder))) and _is_named_as_text(path):
+        return folder.rpartition("/")[2]
+    return None
 
 
 def class_of(path: str) -> str | None:
@@ -118,14 +136,45 @@ def _of_classes(path: str, source: Source, exists: _Exists) -> FileGroup | None:
     paths = [before + word + after for word in next(row for row in _CLASSES if own in row)]
     if not (exists(paths[0]) and exists(paths[1])):
         return None
-    from annogate.formats.table.content import is_prose
-
     paths = list(filter(exists, paths))
     if not all(_holds_texts(_sample(each, source)) for each in paths):
         return None
     # Lists of words have such names too. A file that is sorted by length starts like one.
     lines = _head(paths[0], source, _LONG_HEAD_BYTES).split("\n")
     return FileGroup(paths[0], tuple(paths[1:])) if is_prose(list(filter(None, lines))) else None
+
+
+def _opposites(folder: str) -> list[str]:
+    name = folder.rpartition("/")[2].casefold()
+    words = {word for row in _FOLDER_CLASSES if name in row for word in row[:2]} - {name}
+    spellings = (each for word in sorted(words) for each in (word, word.title(), word.upper()))
+    return [child(folder_of(folder), each) for each in spellings]
+
+
+def _in_class_folders(paths: Sequence[str], source: Source) -> list[str]:
+    """Test cases are sorted into such folders too, so each must have many texts and no more."""
+    folders = defaultdict(list)
+    for path in paths:
+        folders[folder_of(path)].append(path)
+    texts = {}
+    for folder in filter(_opposites, folders):
+        own = [path for path in folders[folder] if not is_named_as_other(path)]
+        if len(own) < _LEAST_FILES or not all(map(_is_named_as_text, own)):
+            continue
+        if 2 * sum(_is_one_text(path, source) for path in own[:_FILES_ASKED]) > _FILES_ASKED:
+            texts[folder] = own
+    paired = (folder for folder in texts if not texts.keys().isdisjoint(_opposites(folder)))
+    return [path for folder in paired for path in texts[folder]]
+
+
+def _is_named_as_text(path: str) -> bool:
+    is_text = split_suffix(path)[1] in SUFFIXES_OF_ANYTHING and not path.endswith("/")
+    return is_text and not is_named_as_other(path)
+
+
+def _is_one_text(path: str, source: Source) -> bool:
+    sample = _sample(path, source)
+    return _holds_texts(sample) and is_prose(sample) and not sample[0].startswith(("(", "<", "["))
 
 
 def _holds_texts(sample: Sequence[str]) -> bool:
@@ -153,7 +202,6 @@ def _is_numbers(line: str) -> bool:
 def _holds_labels(sample: Sequence[str], texts: int) -> bool:
     """A list of the labels that there are has each once, and scores are no labels."""
     from annogate.formats.lines.layouts import are_short
-    from annogate.formats.table.content import is_measured, repeats_like_labels
 
     if not are_short(sample) or is_measured(set(sample)) or any("\t" in line for line in sample):
         return False

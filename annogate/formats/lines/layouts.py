@@ -10,6 +10,7 @@ from typing import TypeAlias
 from annogate.formats import Likeness
 from annogate.formats.lines import parts_of_speech
 from annogate.formats.settings import ReadingSettings
+from annogate.formats.table.content import is_word
 
 Example: TypeAlias = dict[str, str | list[str]]
 """A `text` with its `labels`, or `tokens` with their tags."""
@@ -25,6 +26,7 @@ _LONGEST_LABEL = 80
 _FASTTEXT = "__label__"
 _LEADING_CLASS = r"(-?\d{1,2}|[A-Z]+:[a-z]+)(?:[ \xa0]+([^\t]+))?"
 _TAG = r"O|[BIESLU]-\S+"
+_MARKED_PAIR = r'\d+\t"(?=.*</e1>)(?=.*</e2>)(.*)"'
 _SECTIONS, _BEFORE_INTENT = "####", " <=>"
 
 
@@ -99,6 +101,21 @@ def words_with_parts(line: str, mark: str) -> Example | None:
     return found and {**found, TAGS: parts_of_speech.as_spans(found[TAGS])}
 
 
+def marked_pairs(text: str) -> list[Example | None]:
+    """By line: a sentence that marks two entities, with the relation that is on the next line."""
+    lines = lines_of(text)
+    examples: list[Example | None] = [None] * len(lines)
+    for index, (line, below) in enumerate(pairwise([*lines, ""])):
+        if found := re.fullmatch(_MARKED_PAIR, line):
+            examples[index] = {"text": found[1], "labels": ["" if "\t" in below else below]}
+    return examples
+
+
+def has_marked_pairs(sample: Sequence[str]) -> bool:
+    labels = [each["labels"][0] for each in marked_pairs("\n".join(sample)) if each]
+    return len(labels) > 1 and 4 * len(labels) > len(sample) and 2 * labels.count("") < len(labels)
+
+
 def layout_of(sample: Sequence[str]) -> Layout | None:
     """The first that most of the lines have."""
     text = "\n".join(sample)
@@ -118,6 +135,8 @@ def layout_of(sample: Sequence[str]) -> Layout | None:
 def likeness(head: str, settings: ReadingSettings, *, is_named: bool) -> Likeness:
     sample = sample_of(head)
     layout = layout_of(sample)
+    if has_marked_pairs(sample):
+        return Likeness.CERTAIN
     if layout is None:
         # With the io scheme, such a file is asked for as CoNLL.
         if settings.scheme != "io" and parts_of_speech.has_word_on_each_line(head):
@@ -153,7 +172,7 @@ def _sort_texts(examples: Sequence[Example]) -> bool:
         len(labels) >= max(_ENOUGH_TO_REPEAT, 2 * len(set(labels)))
         and (2 * steps < len(labels) or len(set(labels)) == 2)
         and len(set(map(len, texts))) >= _LEAST_LENGTHS
-        and 2 * sum(map(str.isalpha, words)) > len(words)
+        and 2 * sum(map(is_word, words)) > len(words)
     )
 
 

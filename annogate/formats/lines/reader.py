@@ -8,14 +8,16 @@ from annogate.formats.converted import convert
 from annogate.formats.failures import Failures
 from annogate.formats.faults import syntax
 from annogate.formats.lines import parts_of_speech
-from annogate.formats.lines.files import class_of, group_of, holds_tags
+from annogate.formats.lines.files import class_of, class_of_folder, group_of, holds_tags
 from annogate.formats.lines.layouts import (
     TAGS,
     Example,
     Layout,
     fasttext,
+    has_marked_pairs,
     layout_of,
     lines_of,
+    marked_pairs,
     sample_of,
 )
 from annogate.formats.reading import Reading
@@ -42,9 +44,15 @@ def read(reading: Reading) -> Iterator[Document]:
     if paths and class_of(reading.path) != class_of(paths[0]):
         yield from _by_class(reading, {reading.path: lines, **columns})
         return
+    label = None if paths else class_of_folder(reading.path, reading.side.source)
+    if label and (group or not layout_of(sample)):
+        yield from _in_class_folder(reading, " ".join(written.split()), label)
+        return
     failures = Failures(reading)
     examples: Sequence[Example | None]
-    if not paths and (layout := layout_of(sample)):
+    if not paths and has_marked_pairs(sample):
+        examples = _with_relations(written, failures)
+    elif not paths and (layout := layout_of(sample)):
         examples = _parsed(lines, layout, failures)
     elif not paths and parts_of_speech.has_word_on_each_line(written):
         examples = _by_sentence(written, failures)
@@ -81,6 +89,17 @@ def _parsed(lines: list[str], layout: Layout, failures: Failures) -> list[Exampl
         if line and example is None:
             hint = "Give it its labels or tags, or join it to the line above."
             failures.lose(line, syntax("the line is not laid out like the others", hint), number)
+    return examples
+
+
+def _with_relations(text: str, failures: Failures) -> list[Example | None]:
+    examples = marked_pairs(text)
+    rows = zip(lines_of(text), examples, [None, *examples], strict=False)
+    for number, (line, example, above) in enumerate(rows, 1):
+        is_relation = above and above["labels"] == [line]
+        if line and not (example or is_relation or line.startswith("Comment")):
+            fault = syntax("the line is no marked sentence, relation or comment", "Correct it.")
+            failures.lose(line, fault, number)
     return examples
 
 
@@ -148,6 +167,14 @@ def _by_class(reading: Reading, files: dict[str, list[str]]) -> Iterator[Documen
         if document.locate_text:
             document.locate_text = partial(_place_among, places, document.locate_text)
         yield document
+
+
+def _in_class_folder(reading: Reading, text: str, label: str) -> Iterator[Document]:
+    if text:
+        table = Table(headings=["text", "label"], rows=[[text, label]], lines=[1])
+        yield from documents(reading, table)
+    else:
+        reading.report(syntax("the file has no text", "Restore it, or delete the file."))
 
 
 def _place_among(places: list[Place], locate: Callable[..., Place], *what: object) -> Place:

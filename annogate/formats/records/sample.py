@@ -22,6 +22,7 @@ _TRIPLE = r'\[(?:\s*-?[\d.]+\s*,){2}\s*"[^"]*"[^\[\]]{0,100}\]'
 # The item is only looked at, since an envelope's first record has lists of its own.
 _FIRST_ITEM = rf'"(\w+)"\s*:\s*\[(?:\s*\[\s*\]\s*,)*+\s*(?:\[\s*)?(?=({_OBJECT}|{_TRIPLE}))'
 _MOST_ITEMS = 40
+_TELLING_CLASS = "|".join([*names.TELLING_CLASSES, r"\w{1,40}_label"])
 
 
 def opens_as_json(head: str) -> bool:
@@ -77,7 +78,7 @@ def general_likeness(head: str, settings: ReadingSettings) -> Likeness:
     has_text = _has(head, texts, '"') or _has(head, "|".join(names.TOKENS), r'\[[\s\[]*"')
     if has_text and _has_spans(head, settings) and not _has_wanted_tags(head, settings):
         return Likeness.CERTAIN
-    if _has(head, "|".join(names.TELLING_CLASSES)) and (found := _likeness_of_classes(head)):
+    if _has(head, _TELLING_CLASS) and (found := _likeness_of_classes(head)):
         return found
     # A text with no spans yet, or a first record that is cut short, goes by its neighbours.
     has_own_text = _has(head, "|".join(["text", *_last_step(settings.text_field)]), '"')
@@ -127,10 +128,9 @@ def _likeness_of_classes(head: str) -> Likeness:
     for start, end in islice(extents(head, r"[\s,\[\]]"), _MOST_ITEMS):
         with suppress(DecodeError, RecursionError):
             records.append(json.decode(head[start:end], type=dict))
-    values = [
-        next((record[key] for key in names.TELLING_CLASSES if key in record), None)
-        for record in records
-    ]
+    own = [key for each in records[:1] for key in each if re.fullmatch(_TELLING_CLASS, key)]
+    keys = (*names.TELLING_CLASSES, *own)
+    values = [next((record[key] for key in keys if key in record), None) for record in records]
     if len(records) < 2 or None in values or any(map(_is_measure, values)):
         return Likeness.NO
     classes = [json.encode(value).decode() for value in values]
@@ -142,7 +142,7 @@ def _likeness_of_classes(head: str) -> Likeness:
         return Likeness.CERTAIN
     if 2 * len(set(classes)) > len(classes):
         return Likeness.NO
-    others = [key for key in records[0] if key not in names.TELLING_CLASSES]
+    others = [key for key in records[0] if key not in keys]
     if has_text or any(_is_text(key, records) for key in others):
         return Likeness.CERTAIN
     # Texts that are too short to tell go by the files beside them.

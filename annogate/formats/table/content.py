@@ -1,6 +1,7 @@
 """What a column's cells show it to hold."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _FEW_ROWS = 20
@@ -49,3 +50,8 @@ def is_prose(cells: Sequence[str]) -> bool:
         for cell in cells
     )
     return 2 * long > len(cells)
+
+
+def is_word(token: str) -> bool:
+    """`isalpha` is false for the vowel signs of Indic scripts, and for other combining marks."""
+    return bool(token) and all(unicodedata.category(each)[0] in "LM" for each in token)

@@ -34,8 +34,9 @@ _REMARK_NAME = re.compile(
 )
 _CIRCUMSTANCE = re.compile(
     r"(?:.* )?(?:ids?|num|number|count|index|offset|position|start|end|length|len|line|page|turn"
-    r"|year|month|day|hour|time|timezone|season|episode|speaker|writer|title)"
-    r"|(?:n|num|number) .*|lang|language"
+    r"|year|month|day|hour|time|timezone|season|episode|speaker|writer|title"
+    r"|authors|journal|publisher|licen[cs]e|set)"
+    r"|(?:n|num|number) .*|lang|language|corpus|dataset|version"
 )
 _GROUPING = re.compile(
     r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|rating|stars|type|relation)|.*_label_.*"
@@ -44,7 +45,7 @@ _ANSWER_NAME = re.compile(
     r"(?:.*[_ ])?(?:answer|output|response|result|guess|class|category|hat)s?"
 )
 _LABEL_NAME = re.compile(
-    r"(?:.*[_ ])?(?:labels?|decision|verdict)|labels?[_ ]?(?:\d+|gold|true)|predictions"
+    r"(?:.*[_ ])?(?:labels?|decision|verdict)|labels?[_ ]?(?:\d+|gold|true|final)|predictions"
 )
 
 _USUAL_NAMES = LABEL_NAMES | {"id", "text", "sentence", "class", "case", "cluster"}
@@ -66,6 +67,7 @@ _NAMES_OF_TEXTS = (
 _TITLE_ROWS = 10
 _SPACES_IN_NO_HEADING = 7
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
+_NUMBERS = re.compile(rf"{_NUMBER.pattern}(?:[,;] ?\d+)*")
 
 
 def column_name(cell: str) -> str:
@@ -151,12 +153,12 @@ def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bo
         return True
     below = [row for row in rows[1:_TITLE_ROWS] if len(row) == len(first)]
     for cell, *column in zip(first, *below, strict=True) if len(below) > 1 else ():
-        if cell and not _NUMBER.fullmatch(cell) and are_numbers(column):
+        if cell and not _NUMBERS.fullmatch(cell) and are_numbers(column):
             return True
         is_name = cell.casefold().removesuffix("s") in _NAMES_OF_TEXTS
         if is_name and is_prose(column):
             return True
-    if any(_NUMBER.fullmatch(cell) or holds_tag_lists([cell]) for cell in first):
+    if any(_NUMBERS.fullmatch(cell) or holds_tag_lists([cell]) for cell in first):
         return False
     if any(cell.count(" ") >= _SPACES_IN_NO_HEADING for cell in first) and below:
         return False

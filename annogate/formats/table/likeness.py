@@ -10,6 +10,7 @@ from annogate.formats.table.header import (
     column_name,
     find_header,
     may_name_a_text,
+    names_a_circumstance,
     names_a_grouping,
     names_a_label,
     names_no_label,
@@ -26,6 +27,7 @@ _FEWEST_ROWS = 6
 _LONG_SAMPLE = 10_000
 _MOST_TEXTS = 3
 _PLAIN_CLASS = r"-?\d{1,2}|[^\W\d]{2,20}"
+_POST_ID = r"\d{17,19}"
 _GROUPINGS = ("category", "class", "topic", "emotion")
 """Beside nothing but a `text` and an id, these are enough even in one row."""
 
@@ -52,7 +54,9 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     is_plain = len(head) > _LONG_SAMPLE or any(map(names_the_text, names))
     least = _FEWEST_ROWS if is_plain else _ENOUGH_ROWS_TO_REPEAT
     is_regular = len(whole) >= max(least, 0.9 * len(below))
-    sorts_texts = is_regular and (_groups_texts(names, columns) or _sorts_texts(names, columns))
+    sorts_texts = is_regular and (
+        _groups_texts(names, columns) or _sorts_texts(names, columns) or _sorts_posts(columns)
+    )
     # A head has room for only a few long articles, too few for their classes to repeat.
     is_of_articles = len(head) > _LONG_SAMPLE and "text" in names and len(below) < 2 * least
     sorts_texts = sorts_texts or (is_of_articles and not set(names).isdisjoint(_GROUPINGS))
@@ -104,10 +108,24 @@ def _sorts_texts(names: list[str], columns: list[list[str]]) -> bool:
             texts += 1
         elif name == "score" and is_measured(distinct):
             return False  # The score is what was annotated, and any class beside it is incidental.
-        elif names_no_label(name):
+        elif names_no_label(name) or (len(names) > 2 and _is_circumstance(name, cells)):
             continue
         elif repeats_like_labels(cells):
             classes += len(distinct) > 1 and "" not in distinct and not is_prose(cells)
         elif len(distinct) < len(cells) or any(" " in cell for cell in cells):
             return False
     return 0 < texts <= _MOST_TEXTS and classes > 0
+
+
+def _sorts_posts(columns: list[list[str]]) -> bool:
+    """Tweets may not be passed on, so such a corpus has only their ids, each with a class."""
+    return (
+        len(columns) == 2
+        and all(re.fullmatch(_POST_ID, cell) for cell in columns[0])
+        and all(re.fullmatch(_PLAIN_CLASS, cell) for cell in columns[1])
+        and repeats_like_labels(columns[1])
+    )
+
+
+def _is_circumstance(name: str, cells: list[str]) -> bool:
+    return names_a_circumstance(name) and repeats_like_labels(cells)

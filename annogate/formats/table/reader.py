@@ -83,10 +83,10 @@ def read_table(reading: Reading, failures: Failures) -> Table | None:
     table = Table(headings=headings, rows=[], lines=[], header_line=header_line, lost=lost)
     table.verbatim = partial(verbatim_rows, text, dialect)
     table.separator = reading.settings.label_separator
-    width = len(headings)
+    width, repeats = len(headings), []
     for line, row in zip(lines[start:], rows[start:], strict=True):
         if is_named and row == header:  # Tables that were joined end to end.
-            reading.report(shared_faults.dialect("the header is repeated", "keep the first"), line)
+            repeats.append(line)
             continue
         if len(row) != width and (len(row) < width or any(row[width:])):
             cells, written = len(row) if len(row) < width else width_of(row), ",".join(row)
@@ -95,6 +95,8 @@ def read_table(reading: Reading, failures: Failures) -> Table | None:
             table.ragged.add(line)
         table.lines.append(line)
         table.rows.append(row)
+    for line in repeats[:1]:
+        reading.report(shared_faults.dialect("the header is repeated", "keep the first"), line)
     return table
 
 

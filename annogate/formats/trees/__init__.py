@@ -15,6 +15,7 @@ Chinese one has lines of SGML tags between its trees."""
 _OPENS_WITH_BRACKET = rf"(?:{COMMENT_LINE}\n|\s)*+\("
 # A phrase that opens straight into a tagged word. Lisp seldom has capitals in both places.
 _TAGGED_WORD = r"\([A-Z][^\s()]*+\s*+\([A-Z][^\s()]*+\s++[^\s()]++\s*+\)"
+_LONE_WORD = r"\([^\s()]++\)"
 _TREEFORM_NODE = r"<syntacticstructure\b[^<>]*+>\s*+<text\b"
 _TREEFORM_TYPE = r"<sentence\b[^<>]*\btype=[\"']TreeForm[\"']"
 
@@ -24,7 +25,10 @@ def penn_likeness(head: str, settings: ReadingSettings) -> Likeness:
         return Likeness.DAMAGED
     if not re.match(_OPENS_WITH_BRACKET, head):
         return Likeness.NO
-    return Likeness.CERTAIN if re.search(_TAGGED_WORD, head) else Likeness.PLAUSIBLE
+    tagged = len(re.findall(_TAGGED_WORD, head))
+    # Another notation gives each word brackets of its own: (NN (rain)).
+    is_other = len(re.findall(_LONE_WORD, head)) > 2 * tagged
+    return Likeness.CERTAIN if tagged and not is_other else Likeness.PLAUSIBLE
 
 
 def treeform_likeness(head: str, settings: ReadingSettings) -> Likeness:

@@ -56,6 +56,8 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
         return Likeness.NO if re.search(_STANDOFF, head) else Likeness.DAMAGED
     if settings.document_tag and re.search(rf"[<:]{re.escape(settings.document_tag)}[\s>]", head):
         return Likeness.CERTAIN
+    if root[1] != DOCUMENT_TAG and _has_many_roots(head, root[1]):
+        return Likeness.DAMAGED
     is_other = re.fullmatch(_OTHER_ROOT, root[1]) or re.search(_OTHER_VOCABULARY, head)
     if not is_other and _has_annotations(head):
         return Likeness.CERTAIN
@@ -68,6 +70,12 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     if holds_text or re.search(rf"<{DOCUMENT_TAG}[\s>]", head):
         return Likeness.DAMAGED
     return Likeness.PLAUSIBLE
+
+
+def _has_many_roots(head: str, name: str) -> bool:
+    """SGML, or lines with tags in them. Two may be XML files that were joined by mistake."""
+    closers = re.findall(rf"<(/?){re.escape(name)}[\s>]", head)
+    return closers[:5] == ["", "/", "", "/", ""]
 
 
 def _has_annotations(head: str) -> bool:
