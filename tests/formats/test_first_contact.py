@@ -202,8 +202,10 @@ def test_a_split_of_bare_words_or_sentences_draws_no_warning(line):
         ("d.csv", table("title,journal,set", "On the late ferry {n},{c},{odd}")),
         ("d.conllu", "# a\n" + "1\tAna\tAna\tX\tX\t_\t0\troot\t_\t_\tA0\t_\n\n" * 12),
         ("d.txt", "use\tB\t0\nit\to\t0\nup\tI\t1\nnow\tO\t0\n\n" * 9),
+        ("d.csv", table("text,rater,label", "the ferry is late {n},{odd},{odd}.5")),
+        ("d.jsonl", table("", '{{"text": "late {n}", "label": {odd}.5}}')),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_what_only_resembles_a_format_is_left_unread(name, content):
     outcome = lint_files({"a.conll": CONLL, name: content})
@@ -256,3 +258,31 @@ def test_a_long_file_that_is_named_as_a_corpus_is_not_passed_over():
 def test_more_tables_of_labels(content, layers, count):
     (read,) = lint_files({"d.tsv": content}).read
     assert (read.layers, read.annotations) == ({"labels": layers}, {"labels": count})
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "main"),
+    [
+        ("", "r{n}\t{odd}\tthe ferry is late {n}\ttrain", "2"),
+        ("tweet_id\trude\tirony", "5723429782550487{n:02}\t{odd}\t{c}", "irony"),
+        (
+            "text\trude_majority\trude_a\trude_b\trater_b",
+            "the ferry is late {n}\t{odd}\t{odd}\t{odd}\t{c}",
+            "rude_majority",
+        ),
+    ],
+)
+def test_the_main_column_is_no_split_or_rater(header, row, main):
+    (read,) = lint_files({"d.tsv": table(header, row)}).read
+    assert read.layers["labels"] == main
+
+
+def test_a_claim_is_a_text():
+    content = table("id,claim,sentence,label", "{n},it is late {n},the ferry is late {n},{c}")
+    assert lint_files({"d.csv": content}).read[0].text_fields == ["id", "claim", "sentence"]
+
+
+def test_a_parsers_probability_is_no_part_of_its_tree():
+    tree = "(S (NP (NN rain)) (VP (VBD fell)))"
+    outcome = score_files({"gold/d.mrg": f"{tree}\n", "system/d.mrg": f"{tree} (p=4.3e-29)\n"})
+    assert (found(outcome), counts(outcome, "brackets")) == ([], (3, 0, 0))

@@ -131,7 +131,9 @@ def _likeness_of_classes(head: str) -> Likeness:
     own = [key for each in records[:1] for key in each if re.fullmatch(_TELLING_CLASS, key)]
     keys = (*names.TELLING_CLASSES, *own)
     values = [next((record[key] for key in keys if key in record), None) for record in records]
-    if len(records) < 2 or None in values or any(map(_is_measure, values)):
+    if any(map(_is_measure, values)):
+        return Likeness.PLAUSIBLE
+    if len(records) < 2 or None in values:
         return Likeness.NO
     classes = [json.encode(value).decode() for value in values]
     if re.search(rf"{_TAG_LIST}|\[[\[{{]", "".join(classes)):

@@ -24,7 +24,13 @@ from annogate.formats.predictions import (
 from annogate.formats.reading import Reading
 from annogate.formats.summary import Summary, checksum
 from annogate.formats.table import faults
-from annogate.formats.table.content import is_free_text, is_measured, is_prose, repeats_like_labels
+from annogate.formats.table.content import (
+    are_splits,
+    is_free_text,
+    is_measured,
+    is_prose,
+    repeats_like_labels,
+)
 from annogate.formats.table.header import (
     are_numbers,
     column_name,
@@ -259,7 +265,10 @@ class Chooser:
         if re.search(_ABOUT_LABELS, heading):
             return False
         is_place = re.search(_ABOUT_PLACES, heading) and are_numbers(self._table.column(index))
-        return bool(is_place) or names_a_circumstance(heading)
+        return bool(is_place) or names_a_circumstance(heading) or self._holds_splits(index)
+
+    def _holds_splits(self, index: int) -> bool:
+        return len(self._names) > 2 and are_splits(self._table.column(index))
 
     def _could_predict(self, index: int) -> bool:
         return not (names_no_label(self._names[index]) or self._is_measured(index))
@@ -335,6 +344,8 @@ class Chooser:
             return is_wide and is_named and not is_named_prediction(other)
         if names_a_label(name):
             return name[-1].isdigit() and is_named_gold(other)  # It is one annotator's.
+        if self._holds_splits(last):
+            return True
         if _is_sparse(cells) or (last not in self._label_like and is_prose(cells)):
             return True
         if is_wide or self._is_circumstance(last) or names_no_label(name):

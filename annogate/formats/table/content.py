@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from annogate.splits import split_by_name
+
 _FEW_ROWS = 20
 _LONGEST_LABEL = 80
 _LEAST_SPACES = 3
@@ -31,6 +33,10 @@ def repeats_like_labels(cells: Sequence[str]) -> bool:
 
 def is_measured(distinct: set[str]) -> bool:
     return 2 * sum(bool(_MEASURE.fullmatch(cell)) for cell in distinct) > len(distinct)
+
+
+def are_splits(cells: Sequence[str]) -> bool:
+    return bool(cells) and all(each.isalpha() and split_by_name(each) for each in set(cells))
 
 
 def is_free_text(cells: Sequence[str]) -> bool:

@@ -26,7 +26,7 @@ _ITEM_NAME = re.compile(
     r"|question|(?:choice|option|ans|ending)_?\d"
 )
 _TEXT_NAME = re.compile(
-    r"(?:.*[_ ])?(?:text|sentence|tweet|review|utterance|premise|hypothesis|question)[_ ]?\d?"
+    r"(?:.*[_ ])?(?:text|sentence|tweet|review|utterance|premise|hypothesis|question|claim)[_ ]?\d?"
 )
 _REMARK_NAME = re.compile(
     r"(?:.*[_ :])?(?:scores?|conf|confidence|probs?|proba|probability|logits?|notes?|comments?"
@@ -40,6 +40,7 @@ _CIRCUMSTANCE = re.compile(
 )
 _GROUPING = re.compile(
     r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|rating|stars|type|relation)|.*_label_.*"
+    r"|.*[_ ](?:comb|combined|aggregated|majority|consensus)"
 )
 _ANSWER_NAME = re.compile(
     r"(?:.*[_ ])?(?:answer|output|response|result|guess|class|category|hat)s?"

@@ -5,7 +5,7 @@ import re
 from annogate.formats import Likeness
 from annogate.formats.conll.likeness import likeness as conll_likeness
 from annogate.formats.settings import ReadingSettings
-from annogate.formats.table.content import is_measured, is_prose, repeats_like_labels
+from annogate.formats.table.content import are_splits, is_measured, is_prose, repeats_like_labels
 from annogate.formats.table.header import (
     column_name,
     find_header,
@@ -60,6 +60,8 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     # A head has room for only a few long articles, too few for their classes to repeat.
     is_of_articles = len(head) > _LONG_SAMPLE and "text" in names and len(below) < 2 * least
     sorts_texts = sorts_texts or (is_of_articles and not set(names).isdisjoint(_GROUPINGS))
+    if is_regular and "label" in names and is_measured(set(columns[names.index("label")])):
+        return Likeness.PLAUSIBLE  # Graded scores, which are not classes.
     if not (sorts_texts or _is_headed_as_labels(names, below)):
         return Likeness.PLAUSIBLE
     # Its labels may be tags, and its rows tokens.
@@ -118,14 +120,14 @@ def _sorts_texts(names: list[str], columns: list[list[str]]) -> bool:
 
 
 def _sorts_posts(columns: list[list[str]]) -> bool:
-    """Tweets may not be passed on, so such a corpus has only their ids, each with a class."""
+    """Tweets may not be passed on, so such a corpus has only their ids, each with its classes."""
     return (
-        len(columns) == 2
+        len(columns) > 1
         and all(re.fullmatch(_POST_ID, cell) for cell in columns[0])
-        and all(re.fullmatch(_PLAIN_CLASS, cell) for cell in columns[1])
-        and repeats_like_labels(columns[1])
+        and all(re.fullmatch(_PLAIN_CLASS, cell) for cells in columns[1:] for cell in cells)
+        and all(map(repeats_like_labels, columns[1:]))
     )
 
 
 def _is_circumstance(name: str, cells: list[str]) -> bool:
-    return names_a_circumstance(name) and repeats_like_labels(cells)
+    return (names_a_circumstance(name) and repeats_like_labels(cells)) or are_splits(cells)

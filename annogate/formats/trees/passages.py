@@ -12,6 +12,8 @@ SPACE = " \t\r\n\f\v"
 """A no-break space is part of a word."""
 
 _COMMENT = re.compile(f"\n{COMMENT_LINE}")
+_PROBABILITY = re.compile(r" \(p=[-+.\de]++\)")
+"""NLTK's parsers print one after each tree."""
 _MARGIN = re.compile(r"\n([ \t]*+)\(")
 _AFTER_LABEL = re.compile(f"[{SPACE}()]")
 
@@ -33,6 +35,7 @@ class Passage(Struct, gc=False):
 def cut(text: str) -> tuple[str, Iterator[Passage]]:
     """What stands before the first bracket, and the passages. Comments are blanked."""
     text = _COMMENT.sub("\n", "\n" + (text if "\n" in text else text.replace("\r", "\n")))
+    text = _PROBABILITY.sub("", text)
     before, bracket, rest = text.partition("(")
     margin = _MARGIN.search(text)
     parts = rest.split(f"\n{margin[1] if margin else ''}(") if bracket else []
