@@ -204,8 +204,9 @@ def test_a_split_of_bare_words_or_sentences_draws_no_warning(line):
         ("d.txt", "use\tB\t0\nit\to\t0\nup\tI\t1\nnow\tO\t0\n\n" * 9),
         ("d.csv", table("text,rater,label", "the ferry is late {n},{odd},{odd}.5")),
         ("d.jsonl", table("", '{{"text": "late {n}", "label": {odd}.5}}')),
+        ("d.jsonl", table("", '{{"a": "it is so late {n}", "q1_label": 1, "q2_label": {odd}}}')),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_only_resembles_a_format_is_left_unread(name, content):
     outcome = lint_files({"a.conll": CONLL, name: content})

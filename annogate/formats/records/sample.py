@@ -129,7 +129,8 @@ def _likeness_of_classes(head: str) -> Likeness:
         with suppress(DecodeError, RecursionError):
             records.append(json.decode(head[start:end], type=dict))
     own = [key for each in records[:1] for key in each if re.fullmatch(_TELLING_CLASS, key)]
-    keys = (*names.TELLING_CLASSES, *own)
+    # With several such names, a record holds several items.
+    keys = (*names.TELLING_CLASSES, *own) if len(own) == 1 else names.TELLING_CLASSES
     values = [next((record[key] for key in keys if key in record), None) for record in records]
     if any(map(_is_measure, values)):
         return Likeness.PLAUSIBLE
