@@ -246,7 +246,8 @@ class Lister:
         folder, suffix = folder_of(path), split_suffix(path)[1]
         owner = next((each.name for each in self._formats if suffix in each.own_suffixes), None)
         # Among thousands of files with a format's own suffix, the first few speak for the rest.
-        if owner and self._confirmed[folder, suffix, owner] >= _ENOUGH_CONFIRMED:
+        is_usual = self._confirmed[folder, suffix, owner] >= _ENOUGH_CONFIRMED
+        if owner and is_usual and not self._confirmed[folder, suffix, None]:
             return owner
         found = self.recognise(path)
         if found.is_binary and owner and self._discovering and not self._has_text_like(path):
@@ -396,7 +397,7 @@ def _next_step(found: Recognition) -> str:
     if found.is_report:
         return "Name the annotation files."
     if not found.is_text:
-        return "Unpack, unlock or export it, and name the annotation files."
+        return "Unpack, unlock or convert it, and name the annotation files."
     return f"If it is in one, name that with --format: {', '.join(BUILT_IN)}."
 
 

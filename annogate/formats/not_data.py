@@ -61,20 +61,6 @@ _STANDOFF_XML = {
     rb"<GateDocument\b": "GATE's XML",
 }
 _TAR_MARK = slice(257, 262)
-_OTHER_COLUMNS = (
-    (rb"O[\^+](?:O\s|[BIES]-)", 10, "its tokens have a tag for each of their parts, as in O^B-LOC"),
-    (
-        rb"\n\d++(?:\t[^\t\n]*+){9,}?\t(?:A|ARG)[01]\s",
-        10,
-        "it has a column of semantic roles for each predicate",
-    ),
-    (
-        rb"\tB\t.{0,200}+\n(?:.{0,200}?\to\t.*+\n){1,9}+.{0,200}?\tI\t",
-        1,
-        "its expressions have gaps, with tags in lower case",
-    ),
-)
-"""Layouts that pass for CoNLL, and would be misread: a sign, how often it must come, the cause."""
 
 
 def is_named_as_other(path: str) -> bool:
@@ -122,7 +108,4 @@ def container(path: str, head: bytes) -> str | None:
     for root, name in _STANDOFF_XML.items() if b"<" in head[:1000] else ():
         if re.search(root, head[:1000]):
             return f"it is {name}"
-    for sign, least, cause in _OTHER_COLUMNS if b"global.columns" not in head[:100] else ():
-        if len(re.findall(sign, head)) >= least:
-            return cause
     return next((cause for mark, cause in _SEALED.items() if head.startswith(mark)), None)

@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from annogate.formats import Format, Likeness, not_data
 from annogate.formats.compression import inner_path, read_content
+from annogate.formats.look_alikes import look_alike
 from annogate.formats.reading import BYTE_ORDER_MARK
 from annogate.formats.registry import built_in_formats, format_named, registered_formats
 from annogate.formats.settings import ReadingSettings
@@ -24,7 +25,7 @@ class Recognition(Struct, frozen=True):
     is_report: bool = False
     """annogate wrote it."""
     container: str | None = None
-    """What it is, if it is an archive or the like."""
+    """What it is, if annotations could be inside it where no reader looks."""
     is_binary: bool = False
     is_plain: bool = False
     """It has words or sentences, and nothing that could be their annotations."""
@@ -50,6 +51,8 @@ def recognise(source: Source, path: str, settings: ReadingSettings) -> Recogniti
         return Recognition(is_report=True)
     if _is_opaque(path, head, settings):
         return _opaque(path, head, formats, owners, settings)
+    if not (settings.format or settings.tag_column) and (cause := look_alike(head)):
+        return Recognition(container=cause)
     if head.startswith(_UTF_16_MARKS) and not _is_wide(settings):
         return _unreadable(owners, usual)
 

@@ -287,3 +287,27 @@ def test_a_parsers_probability_is_no_part_of_its_tree():
     tree = "(S (NP (NN rain)) (VP (VBD fell)))"
     outcome = score_files({"gold/d.mrg": f"{tree}\n", "system/d.mrg": f"{tree} (p=4.3e-29)\n"})
     assert (found(outcome), counts(outcome, "brackets")) == ([], (3, 0, 0))
+
+
+def test_a_look_alike_is_read_where_the_settings_say_how():
+    content = "use\tB\tB-ACT\nit\to\tO\nup\tI\tB-ACT\nnow\tO\tO\n\n" * 9
+    with pytest.raises(CannotJudge, match="gaps"):
+        lint_files({"d.txt": content})
+    (read,) = lint_files({"d.txt": content}, tag_column=3).read
+    assert read.annotations == {"entities": 18}
+
+
+def test_the_words_b_o_and_i_are_no_gap():
+    rows = [
+        "1 Non non ADV B _ 0 root _ _",
+        "2 o o CCONJ CC _ 1 cc _ _",
+        "3 I il DET RD _ 1 det _ _",
+    ]
+    sentence = "\n".join(rows).replace(" ", "\t") + "\n\n"
+    assert [each.format for each in lint_files({"d.conllu": sentence * 3}).read] == ["conllu"]
+
+
+def test_one_look_alike_among_many_files_has_each_of_the_others_looked_at():
+    joined = "toVarn O^S-LOC\nandback O^O\n\n" * 9
+    files = {f"c/{n:02}.bmes": joined if n in (0, 29) else "Ana S-PER\nran O\n" for n in range(30)}
+    assert [each.path for each in lint_files(files).unread] == ["c/00.bmes", "c/29.bmes"]
