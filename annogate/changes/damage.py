@@ -1,11 +1,11 @@
 """Finding the damage that a change did to texts, files and folders."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from annogate.changes import faults
-from annogate.changes.edits import FileEdit
+from annogate.changes.edits import FileEdit, Row
 from annogate.changes.moves import Edited, Moves
 from annogate.changes.substitutions import commonest, substitutions_in, wholesale_damage
 from annogate.findings import Fault
@@ -94,21 +94,31 @@ def _joined(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
 def _slid(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
     for path, new in news.items():
         old = olds.get(new.partner or "")
-        if old is None or not (old.rows and new.rows):
-            continue
-        labels = {(text, label) for text, label in old.rows.values()}
-        texts = {text for text, _ in labels}
-        # Rows that were only numbered again keep each text under its own label.
-        slid = [
-            text
-            for key, (text, label) in new.rows.items()
-            if key in old.rows
-            and old.rows[key][1] == label
-            and text in texts
-            and (text, label) not in labels
-        ]
-        if len(slid) > 1:
+        if old and (slid := _slid_by_id(old, new) or _slid_by_position(old, new)):
             yield path, faults.texts_slid(len(slid), slid[0])
+
+
+def _slid_by_id(old: FileEdit, new: FileEdit) -> list[str]:
+    kept = (row for key, row in new.rows.items() if key in old.rows and old.rows[key][1] == row[1])
+    slid = _under_other_labels(old.rows.values(), kept)
+    return slid if len(slid) > 1 else []
+
+
+def _slid_by_position(old: FileEdit, new: FileEdit) -> list[str]:
+    """With no ids, the sign is a column of labels that stays as it was while the texts move."""
+    before, after = old.rows_in_order, new.rows_in_order
+    if [label for _, label in before] != [label for _, label in after]:
+        return []
+    slid = _under_other_labels(before, after)
+    # In a table that is sorted by label, a few texts may well trade places.
+    return slid if len(slid) >= _MANY else []
+
+
+def _under_other_labels(old: Iterable[Row], new: Iterable[Row]) -> list[str]:
+    """The old texts that now have a label which they never had."""
+    rows = set(old)
+    texts = {text for text, _ in rows}
+    return [text for text, label in new if text in texts and (text, label) not in rows]
 
 
 def _lost(olds: dict[str, FileEdit], moves: Moves, look_up: _LookUp) -> _Found:

@@ -16,6 +16,8 @@ _KEYS_SAMPLED = 50
 _WORDS = r"[^\W\d]\W? [^\W\d]|[^\0-\x7f]"
 """Two words in a row, or a character that no id has."""
 
+Row = tuple[str, str]
+"""A text and its label."""
 Labels = dict[tuple[str, str], int]
 """A count for each layer and label."""
 Relabelled = dict[tuple[str, str, str, str], int]
@@ -44,8 +46,10 @@ class FileEdit(Struct):
     """Its sentences that the other version lacks: gone if it is old, and added if it is new."""
     positions: list[int] = []
     """Where each of those stands among the sentences."""
-    rows: dict[str, tuple[str, str]] = {}
-    """In a table with ids and texts: each row's text and label, by its id."""
+    rows: dict[str, Row] = {}
+    """In a table with ids and texts: by id."""
+    rows_in_order: list[Row] = []
+    """In a table whose rows are known by their texts."""
 
 
 class _Version(Struct):
@@ -79,9 +83,12 @@ class EditTracker:
             if layer_named(layer).has_labels:
                 version.labels.setdefault(layer, []).extend(labels_of(annotations))
         if document.row_texts is not None:
-            edit.rows = _rows(document, document.row_texts)
+            ids = (document.text or "").split("\n")
+            edit.rows = dict(zip(ids, _rows(document, document.row_texts), strict=False))
         elif document.layer == LABELS and not document.is_record:
             edit.has_texts = _are_texts(document.text or "")
+            if edit.has_texts:
+                edit.rows_in_order = _rows(document, (document.text or "").split("\n"))
 
     def finish(self, without: Iterable[str] = ()) -> list[FileEdit]:
         """`without` are old files that turned out to have no part in the corpus."""
@@ -136,15 +143,15 @@ def _are_texts(keys: str) -> bool:
     return 2 * sum(bool(re.search(_WORDS, key)) for key in sample) > len(sample)
 
 
-def _rows(table: Document, texts: Sequence[str]) -> dict[str, tuple[str, str]]:
+def _rows(table: Document, texts: Sequence[str]) -> list[Row]:
     labels: defaultdict[int, list[str]] = defaultdict(list)
     for entity in table.entities:
         labels[entity.start].append(entity.label)
-    keys = table.text or ""
-    return {
-        keys[start:end]: (text, "\n".join(sorted(labels[start])))
-        for (start, end), text in zip(line_spans(keys), texts, strict=False)
-    }
+    spans = line_spans(table.text or "")
+    return [
+        (text, "\n".join(sorted(labels[start])))
+        for (start, _), text in zip(spans, texts, strict=False)
+    ]
 
 
 def _sentences(texts: Iterable[_Text]) -> list[str]:

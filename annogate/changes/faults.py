@@ -172,6 +172,8 @@ def label_new(label: str, layer: str, count: int, near: str | None) -> Fault:
 def texts_slid(rows: int, example: str) -> Fault:
     """A change leaves a table's ids and labels, and moves its texts, as sorting one column does.
 
+    With no ids, the labels must be in the same order as before, and 20 texts have another.
+
     Bad:
         1,Works well,praise at the base ref; 1,Broke at once,praise and 2,Works well,complaint now
 
@@ -179,7 +181,7 @@ def texts_slid(rows: int, example: str) -> Fault:
         whole rows in another order
     """
     return Fault(
-        f"{counted(rows, 'text')} moved to another row's id and label, such as {quoted(example)}",
+        f"{counted(rows, 'text')} moved to another row's label, such as {quoted(example)}",
         f"Restore the table, and sort whole rows. {_IF_INTENDED}",
         "",
     )

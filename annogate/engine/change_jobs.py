@@ -28,7 +28,14 @@ def change_jobs(
     olds = {file.path: file for file in past}
     jobs, news = [], []
     for file in files:
-        if any_may_differ or file.path not in olds or _is_touched(file, revision):
+        old = olds.get(file.path)
+        # The old file may have been read with another, which the change has removed.
+        if (
+            any_may_differ
+            or old is None
+            or old.others != file.others
+            or _is_touched(file, revision)
+        ):
             news.append(_named_by_path(file))
         else:
             del olds[file.path]

@@ -179,3 +179,38 @@ def test_the_corpus_is_searched_once_however_many_files_lose_sentences(here, mon
     )
     assert rules(here, base, change) == ["content-lost"] * 3
     assert len(searches) == 1
+
+
+def texts_and_labels(order):
+    texts = "".join(f"The kettle number {n} boils{' fast' * (n % 4)}\n" for n in order)
+    return {"c/dev_text.txt": texts, "c/dev_labels.txt": "good\n" * 20 + "poor\n" * 20}
+
+
+@pytest.mark.parametrize(("traded", "expected"), [(10, ["texts-slid"]), (9, [])])
+def test_texts_that_slide_past_labels_with_no_ids(here, traded, expected):
+    order = [*range(20, 20 + traded), *range(traded, 20), *range(traded), *range(20 + traded, 40)]
+    assert rules(here, texts_and_labels(range(40)), texts_and_labels(order)) == expected
+
+
+@pytest.mark.parametrize("gone", ["label", "seq.in"])
+def test_removing_one_of_the_files_that_are_read_together_is_damage(here, gone):
+    base = {
+        "c/seq.in": "".join(f"sail to isle{n}{' now' * (n % 3)}\n" for n in range(40)),
+        "c/seq.out": "".join(f"O O B-city{' O' * (n % 3)}\n" for n in range(40)),
+        "c/label": "book\nask\n" * 20,
+    }
+    assert "label-vanished" in rules(here, base, {f"c/{gone}": None})
+
+
+def test_a_row_that_is_given_to_another_split_is_the_same_row(here):
+    def table(first_test):
+        rows = (
+            f"Kettle {n} boils,{'test' if n >= first_test else 'train'},{'ab'[n % 2]}\n"
+            for n in range(30)
+        )
+        return {"c/d.csv": "text,split,label\n" + "".join(rows)}
+
+    branch(here, table(20), table(10))
+    outcome = annogate.check("c", min_f1=1)
+    assert outcome.passed
+    assert '"split"' in outcome.comparisons[0].summary[0]

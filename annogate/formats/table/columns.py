@@ -187,7 +187,7 @@ class Chooser:
 
     def _is_remark(self, index: int) -> bool:
         """Whether a column says something of a row, and so does not say which row it is."""
-        if index in self._label_like:
+        if index in self._label_like or self._holds_splits(index):
             return True
         is_named = self._is_circumstance(index) and not names_no_label(self._names[index])
         return is_named and repeats_like_labels(self._table.column(index))
