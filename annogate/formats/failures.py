@@ -1,8 +1,9 @@
 """The faulty rows of one file. Where there are very many, they have one cause, and one finding."""
 
 from collections import Counter
+from collections.abc import Sequence
 
-from annogate.findings import Fault, rule
+from annogate.findings import Fault, Finding, rule
 from annogate.formats.reading import Reading
 from annogate.formats.summary import checksum
 from annogate.model import Place
@@ -10,6 +11,9 @@ from annogate.model import Place
 _LEAST_ROWS = 20
 _LEAST_SHARE = 0.2
 MOST_LISTED = 200
+
+_Held = tuple[Fault, Place, str | None, str | None]
+"""With its document's name, and the content that it hides."""
 
 
 @rule("error")
@@ -34,12 +38,19 @@ def failing_rows(failed: int, rows: int, example: Fault) -> Fault:
     )
 
 
+def ruled_subjects(finding: Finding) -> Sequence[str]:
+    """Each of its subjects, after its rule. The rows in `failing-rows` have their own rules."""
+    if finding.rule == "failing-rows":
+        return finding.subjects
+    return [f"{finding.rule}: {each}" for each in finding.subjects or [""]]
+
+
 class Failures:
     """Holds back the faults of rows until it is known how many there are."""
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._faults: list[tuple[Fault, Place, str | None, str | None]] = []
+        self._faults: list[_Held] = []
 
     def lose(self, content: str, fault: Fault, line: int, column: int | None = None) -> None:
         """As `Reading.lose`."""
@@ -61,17 +72,30 @@ class Failures:
         self._faults = []
         failed = len({place.line for _, place, _, _ in errors})
         are_many = failed >= max(_LEAST_ROWS, min(_LEAST_SHARE * rows, MOST_LISTED))
-        if are_many and log.level("failing-rows") == "error":
-            commonest = Counter(fault.rule for fault, *_ in errors).most_common(1)[0][0]
-            example, place, *_ = next(each for each in errors if each[0].rule == commonest)
+        if not are_many or log.level("failing-rows") != "error":
+            self._report_each(faults)
+            return
+        commonest = Counter(fault.rule for fault, *_ in errors).most_common(1)[0][0]
+        example, place, *_ = next(each for each in errors if each[0].rule == commonest)
+        whole = failing_rows(failed, rows, example)
+        if failed < _LEAST_SHARE * rows:
+            # The file is read rightly, so each row stays an old fault while others are mended.
+            first = len(log.findings)
+            self._report_each(errors)
+            whole.subject = tuple(s for each in log.findings[first:] for s in ruled_subjects(each))
+            del log.findings[first:]
+            self._reading.report(whole, place.line)
+        else:
             hidden = sum(checksum(content or str(fault.subject)) for fault, *_, content in errors)
             if 2 * failed > rows:
                 hidden += self._withdraw_errors()
-            self._reading.lose(str(hidden), failing_rows(failed, rows, example), place.line)
-            faults = [each for each in faults if log.level(each[0].rule) != "error"]
+            self._reading.lose(str(hidden), whole, place.line)
+        self._report_each([each for each in faults if log.level(each[0].rule) != "error"])
+
+    def _report_each(self, faults: list[_Held]) -> None:
         for fault, place, document, content in faults:
             if content is None:
-                log.add(fault, place, document)
+                self._reading.side.log.add(fault, place, document)
             else:
                 self._reading.lose(content, fault, place.line, place.column)
 

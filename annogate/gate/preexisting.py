@@ -5,14 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
+from msgspec import structs
+
 from annogate.findings import Finding
+from annogate.formats.failures import ruled_subjects
 from annogate.matching.documents import DocumentPair
 from annogate.paths import split_suffix
 
 # A span that is out of place is one fault, whichever of these rules words it.
 _SAME_FAULT = dict.fromkeys(("offsets-shifted", "impossible-offsets"), "text-mismatch")
 
-_Key = tuple[str, str, str, str]
+_Key = tuple[str, str, str]
 _Anchor = tuple[int, int] | None
 
 
@@ -57,10 +60,10 @@ def mark_preexisting(
         rule = _SAME_FAULT.get(finding.rule, finding.rule)
         pool = (pools or {}).get(finding.path)
         home = (pool, "") if pool else (finding.path, finding.document)
-        subjects = finding.subjects or [""]
+        subjects = ruled_subjects(structs.replace(finding, rule=rule))
         if finding.mark not in labels:  # Otherwise the label is what is wrong.
             subjects = [any_label.sub("", subject) for subject in subjects]
-        return [(*home, rule, subject) for subject in subjects]
+        return [(*home, subject) for subject in subjects]
 
     unused: defaultdict[_Key, Counter[_Anchor]] = defaultdict(Counter)
     for finding in past:

@@ -2,9 +2,11 @@
 
 import pytest
 
+import annogate
 from annogate import Finding
 from annogate.gate.preexisting import follow_documents, mark_preexisting
 from annogate.model import Document, Place
+from tests.support import branch
 
 
 def finding(*subjects, path="a.ann", document="", rule="text-mismatch", **rest):
@@ -78,3 +80,21 @@ def test_old_findings_follow_their_documents():
         ("c.ann", "", None),
         ("new.conf", "", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("faulty", "passed"), [(range(240), True), (range(150), True), (range(1, 251), False)]
+)
+def test_many_unreadable_rows_stay_old_while_some_are_mended(here, faulty, passed):
+    def rows(faulty):
+        return "".join(
+            f"Ana{n} B-PER\n" + "ran O\n" * 6 + f"far{n}{'' if n in faulty else ' O'}\n\n"
+            for n in range(300)
+        )
+
+    branch(here, {"c/d.conll": rows(range(250))}, {"c/d.conll": rows(faulty)})
+    outcome = annogate.check("c", fail_on="new")
+    assert {each.rule for each in outcome.findings} == {
+        "syntax" if len(faulty) < 200 else "failing-rows"
+    }
+    assert outcome.passed == passed
