@@ -7,7 +7,7 @@ from annogate.changes import faults
 from annogate.changes.damage import find_damage, lost_documents
 from annogate.changes.labels import LabelChanges
 from annogate.changes.summary import summary_lines
-from annogate.corpus.listing import UnreadFile
+from annogate.corpus.unread import UnreadFile
 from annogate.engine.comparisons import Detail, build_comparison, digest_of
 from annogate.engine.misspellings import at_first_use
 from annogate.engine.results import Scored

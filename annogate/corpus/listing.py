@@ -1,6 +1,5 @@
 """From the paths that users give to the files in them: each is read, or is accounted for."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from itertools import islice
 
 from msgspec import Struct, structs
 
+from annogate.corpus.unread import UnreadFile, cause_of, may_be_data, next_step, nothing_to_read
 from annogate.corpus.weight import outweighing, sorted_into_folders
 from annogate.errors import CannotJudge
 from annogate.findings import Fault
@@ -18,20 +18,16 @@ from annogate.formats.not_data import (
     SUFFIXES_OF_ANYTHING,
     is_named_ambiguously,
     is_named_as_other,
-    is_named_as_resource,
 )
 from annogate.formats.recognition import Recognition, recognise
-from annogate.formats.registry import BUILT_IN, built_in_formats, format_named
+from annogate.formats.registry import built_in_formats, format_named
 from annogate.paths import composed, fixed_part, folder_of, is_excluded, matcher, split_suffix
 from annogate.settings import Settings
 from annogate.settings.loading import companion_paths
 from annogate.sources import MissingContent, Source, Unreadable
-from annogate.splits import split_by_name
 
 _NEIGHBOURS_ASKED = 5
 _ENOUGH_CONFIRMED = 20
-_LABELS = re.compile(r"(?i)(?<![a-z])(?<!no[_-])(labels?|tags|annotations?)(?![a-z])")
-_CORPUS = re.compile(r"(?i)(?<![a-z])(data_?set|corpus|treebank|annotated|labell?ed|gold)(?![a-z])")
 
 
 class File(Struct, frozen=True, gc=False):
@@ -51,14 +47,6 @@ class File(Struct, frozen=True, gc=False):
     @property
     def text_path(self) -> str:
         return self.others[0] if self.others else self.path
-
-
-class UnreadFile(Struct, frozen=True):
-    path: str
-    cause: str
-    may_hold_annotations: bool = False
-    is_sealed: bool = False
-    """It is binary, encrypted or an archive."""
 
 
 class Listing(Struct):
@@ -184,10 +172,10 @@ class Lister:
         if format_name := self._named_format(path, name, found, is_vouched_for):
             listing.files.append(File(path, format_name, name))
         elif is_vouched_for:
-            raise CannotJudge(f"{path} cannot be read: {_cause(found)}. {_next_step(found)}")
+            raise CannotJudge(f"{path} cannot be read: {cause_of(found)}. {next_step(found)}")
         elif not found.is_report:
-            may_hold = _may_be_data(path, found, not self._discovering)
-            listing.unread.append(UnreadFile(path, _cause(found), may_hold, not found.is_text))
+            may_hold = may_be_data(path, found, not self._discovering)
+            listing.unread.append(UnreadFile(path, cause_of(found), may_hold, not found.is_text))
 
     def _named_format(
         self, path: str, name: str, found: Recognition, is_vouched_for: bool
@@ -322,8 +310,10 @@ class Lister:
                 )
                 is_in_corpus = not self._discovering or folder_of(path) in folders
                 is_alike = is_alike and not found.is_plain
-                may_hold = is_alike or wraps_data or _may_be_data(path, found, is_in_corpus)
-                listing.unread.append(UnreadFile(path, _cause(found), may_hold, not found.is_text))
+                may_hold = is_alike or wraps_data or may_be_data(path, found, is_in_corpus)
+                listing.unread.append(
+                    UnreadFile(path, cause_of(found), may_hold, not found.is_text)
+                )
         self._account_for_bulk(listing)
 
     def _account_for_bulk(self, listing: Listing) -> None:
@@ -352,53 +342,6 @@ class Lister:
 
     def _is_excluded(self, path: str) -> bool:
         return is_excluded(path, self._settings.exclude)
-
-
-class NothingToRead(CannotJudge):
-    """No file at some paths holds annotations."""
-
-
-def nothing_to_read(paths: Sequence[str], what: str, unread: Sequence[UnreadFile]) -> CannotJudge:
-    where = "here" if list(paths) == ["."] else f"in {what}{', '.join(paths)}"
-    likeliest = sorted(
-        unread, key=lambda each: (not each.may_hold_annotations, not split_by_name(each.path))
-    )[:3]
-    reasons = "".join(f" {each.path}: {each.cause}." for each in likeliest)
-    return NothingToRead(
-        f"there are no annotation files {where} that annogate is sure of.{reasons} Name the files "
-        "or their folder, check `exclude`, or give their --format."
-    )
-
-
-def _may_be_data(path: str, found: Recognition, is_in_corpus: bool) -> bool:
-    """It cannot be looked into, is a split's labels, or is a split or corpus of unknown layout."""
-    name = path.rpartition("/")[2]
-    if not found.is_text:
-        return bool(found.container) or (is_in_corpus and not name.startswith("."))
-    is_unknown = found.likeness == Likeness.PLAUSIBLE or found.is_long
-    if is_unknown and not found.is_plain and split_by_name(name):
-        return True
-    if found.is_long and not found.is_plain and _CORPUS.search(name):
-        return not is_named_as_resource(name)
-    return bool(_LABELS.search(name) and split_by_name(path))
-
-
-def _cause(found: Recognition) -> str:
-    if found.is_report:
-        return "it is one of annogate's own reports"
-    if not found.is_text:
-        return found.container or "it is binary, or encrypted"
-    if found.likeness == Likeness.PLAUSIBLE:
-        return f"it could be read as {found.format}, but nothing shows that it holds annotations"
-    return "it is in no format that annogate knows"
-
-
-def _next_step(found: Recognition) -> str:
-    if found.is_report:
-        return "Name the annotation files."
-    if not found.is_text:
-        return "Unpack, unlock or convert it, and name the annotation files."
-    return f"If it is in one, name that with --format: {', '.join(BUILT_IN)}."
 
 
 def _once_each(files: list[File]) -> list[File]:

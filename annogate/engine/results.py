@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from annogate.changes.edits import FileEdit, Relabelled
-from annogate.corpus.listing import UnreadFile
+from annogate.corpus.unread import UnreadFile
 from annogate.findings import Finding
 from annogate.outcome import Read
 from annogate.scores.label_counts import LabelCounts

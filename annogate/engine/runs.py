@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from msgspec import Struct, structs
 
 from annogate.changes.moves import Moves, follow_sentences
-from annogate.corpus.listing import File, Lister, Listing, UnreadFile, nothing_to_read
+from annogate.corpus.listing import File, Lister, Listing
 from annogate.corpus.past import formats_at_base, past_listing, past_settings
 from annogate.corpus.project import Project
 from annogate.corpus.selection import Corpus
+from annogate.corpus.unread import UnreadFile, nothing_to_read
 from annogate.engine.change_jobs import change_jobs, pooled
 from annogate.engine.main_column import MAIN_COLUMN, common_main_column, require_column
 from annogate.engine.plan import Job, Plan, jobs_alone, pair_files

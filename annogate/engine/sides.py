@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from annogate.corpus.listing import File, UnreadFile
+from annogate.corpus.listing import File
+from annogate.corpus.unread import UnreadFile
 from annogate.engine.plan import Plan
 from annogate.engine.results import Results
 from annogate.formats.reading import Reading, Side

@@ -11,8 +11,8 @@ from annogate.cli.init.snippets import next_steps
 from annogate.cli.init.trial import try_out
 from annogate.cli.init.writing import settings_file
 from annogate.cli.progress import Progress
-from annogate.corpus.listing import NothingToRead
 from annogate.corpus.project import Project
+from annogate.corpus.unread import NothingToRead
 from annogate.errors import CannotJudge
 from annogate.machinery import Machinery
 from annogate.paths import relative
