@@ -11,6 +11,7 @@ LINES = [
     "The/DT ferry/NN is/VBZ late/JJ\n",
     "The DET\nferry NOUN\nis AUX\nlate ADJ\n\nGo VERB\n",
     "Go to Varn####Go=O to=O Varn=T-POS####Go=S to=O Varn=O\n",
+    '7\t"The <e1>ferry</e1> left <e2>Varn</e2>."\nOrigin(e1,e2)\nComment:\n\n' * 3,
 ]
 
 LABELS = {"d_text.txt": "".join(_TEXTS[:4]), "d_labels.txt": "0\n1\n0\n0\n"}

@@ -201,3 +201,10 @@ def test_a_misspelt_field_is_not_passed_over():
     assert "s.jsonl:1 unknown-column" in found(outcome)
     outcome = scored(clusters(CHAINS), system, ("jsonl", "jsonl"), span_field="mine")
     assert (counts(outcome, "mentions"), found(outcome)) == ((0, 0, 2), [])
+
+
+def test_a_token_column_that_the_file_lacks_is_refused():
+    files = {"d.conll": conll("Ana (0)", "ran -")}
+    assert lint_files(files, token_column=4).passed
+    with pytest.raises(CannotJudge, match="token-column is 9"):
+        lint_files(files, token_column=9)

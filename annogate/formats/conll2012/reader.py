@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import accumulate, compress, count, islice, pairwise
 from operator import add, not_
 
+from annogate.errors import CannotJudge
 from annogate.formats.chains import checked_chains, faults
+from annogate.formats.columns import is_for_other_side
 from annogate.formats.conll2012.cells import NO_MENTION, brackets, split_rows, with_line_feeds
 from annogate.formats.faults import duplicate_id, syntax
 from annogate.formats.reading import Reading
@@ -102,7 +104,7 @@ class _Columns:
         self.width = widths[len(widths) // 4]
         """The lower quartile, since OntoNotes has one more column for each predicate."""
         sample = list(islice((row for row in rows if len(row) >= self.width), _SAMPLE_ROWS))
-        self.word = self._word_column(sample, reading.settings.token_column)
+        self.word = self._word_column(sample, reading)
         side = reading.side
         # A coreference system is given the named entities, so they say nothing about it.
         self.has_entities = not (side.is_output or side.is_gold) and all(
@@ -119,9 +121,16 @@ class _Columns:
             if not (self.has_entities and column == _ENTITY_COLUMN):
                 summary.ignored[str(column + 1)] = 0
 
-    def _word_column(self, sample: list[list[str]], setting: str | None) -> int | None:
-        if setting and setting.isdecimal() and 0 < int(setting[:9]) < self.width:
+    def _word_column(self, sample: list[list[str]], reading: Reading) -> int | None:
+        setting = reading.settings.token_column or ""
+        if setting.isdecimal() and 0 < int(setting[:9]) < self.width:
             return int(setting) - 1
+        # A name, and not a number, is meant for JSON on the other side.
+        if setting.isdecimal() and not is_for_other_side(reading, "token-column", setting):
+            raise CannotJudge(
+                f"token-column is {setting[:9]}, but {reading.path} has {self.width - 1} columns "
+                "before its chains. Correct it."
+            )
         if self.width > _WORD_COLUMN + 1 and (sample[0][1] + sample[0][2]).strip().isdecimal():
             return _WORD_COLUMN
         for column in range(self.width - 1):
