@@ -311,3 +311,12 @@ def test_one_look_alike_among_many_files_has_each_of_the_others_looked_at():
     joined = "toVarn O^S-LOC\nandback O^O\n\n" * 9
     files = {f"c/{n:02}.bmes": joined if n in (0, 29) else "Ana S-PER\nran O\n" for n in range(30)}
     assert [each.path for each in lint_files(files).unread] == ["c/00.bmes", "c/29.bmes"]
+
+
+@pytest.mark.parametrize("name", ["output", "pipeline"])
+def test_classes_within_objects_beside_a_copy_of_the_gold_are_not_passed_over(name):
+    rows = [{"id": n, "text": f"the ferry is late {n}", "label": "ab"[n % 2]} for n in range(12)]
+    gold = "".join(json.dumps(row) + "\n" for row in rows)
+    output = "".join(json.dumps(row | {name: {"label": "a", "score": 0.9}}) + "\n" for row in rows)
+    with pytest.raises(CannotJudge, match=f'predictions in "{name}"'):
+        score_files({"gold.jsonl": gold, "system.jsonl": output}, "gold.jsonl", "system.jsonl")

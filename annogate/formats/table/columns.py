@@ -99,12 +99,12 @@ class Chooser:
         )
         layers = assign_layers(self._reading, choice)
         if self._reading.side.is_output and named is None:
-            numbers = [
+            unreadable = [
                 self._table.name(index)
-                for index, name in enumerate(self._names)
-                if is_named_prediction(name) and not names_no_label(name) and index not in found
+                for index in range(len(self._names))
+                if index not in found and self._may_hide_predictions(index)
             ]
-            refuse_beside_copy(self._reading, choice, layers, numbers)
+            refuse_beside_copy(self._reading, choice, layers, unreadable)
         if not any(layers.values()) and not self._reading.side.is_change:
             raise UnusableColumns(self._no_labels())
         if named is None and not self._template and usual is not None:
@@ -272,6 +272,12 @@ class Chooser:
 
     def _could_predict(self, index: int) -> bool:
         return not (names_no_label(self._names[index]) or self._is_measured(index))
+
+    def _may_hide_predictions(self, index: int) -> bool:
+        """As probabilities under a prediction's name, or within objects."""
+        name, cells = self._names[index], self._table.column(index)
+        has_objects = any(cell.startswith(("{", "[{")) for cell in cells)
+        return (is_named_prediction(name) or has_objects) and not names_no_label(name)
 
     def _looks_predicted(self, index: int, gold: Summary) -> bool:
         """By its name, by being empty, or by holding a label of the gold, if only amid words."""
