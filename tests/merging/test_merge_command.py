@@ -171,7 +171,11 @@ def test_a_clean_merge_commit_with_stranded_offsets_is_mended_and_not_committed(
     assert git(".", "status", "--short") == "M c/d.ann"
 
 
-@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+# Other libraries add methods of their own, which a new process would not have.
+START_METHODS = sorted({"fork", "forkserver", "spawn"} & {*multiprocessing.get_all_start_methods()})
+
+
+@pytest.mark.parametrize("method", START_METHODS)
 def test_files_are_merged_in_several_processes(method):
     def files(side, last):
         renamed = {f"c/{n}{p[3:]}": x for n in range(4) for p, x in (BASE | side).items()}
