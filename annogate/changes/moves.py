@@ -7,10 +7,10 @@ from functools import cached_property
 from msgspec import Struct
 
 from annogate.changes.edits import FileEdit
+from annogate.matching.exchanges import SIMILAR_ELSEWHERE
 from annogate.text.pairing import pair_equal, pair_similar
 from annogate.text.sentences import WORD, squeezed
 
-_SIMILAR_ELSEWHERE = 0.7
 _SIMILAR_IN_PLACE = 0.65
 _PHRASE_WORDS = 3
 
@@ -54,7 +54,7 @@ def follow_sentences(edits: Sequence[FileEdit]) -> Moves:
     if olds and news:
         pairing = pair_equal([*map(squeezed, old_texts)], [*map(squeezed, new_texts)])
         pairing |= _pair_in_place(olds, news, pairing)
-        pairing = pair_similar(old_texts, new_texts, pairing, _SIMILAR_ELSEWHERE)
+        pairing = pair_similar(old_texts, new_texts, pairing, SIMILAR_ELSEWHERE)
 
     moves = Moves(Counter())
     for index, (edit, text, position) in enumerate(news):

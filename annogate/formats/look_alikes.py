@@ -11,7 +11,8 @@ _GAP_TAGS = frozenset({b"B", b"I", b"O", b"b", b"i", b"o"})
 
 def look_alike(head: bytes) -> str | None:
     """Why the file is left unread, unless the settings say how to read it."""
-    if b"global.columns" in head[:100]:  # CoNLL-U Plus names its own columns.
+    # JSON and XML have no columns, and CoNLL-U Plus names its own.
+    if head.startswith((b"{", b"[", b"<")) or b"global.columns" in head[:100]:
         return None
     if len(re.findall(_TAGS_OF_PARTS, head)) >= _OFTEN:
         return "its tokens have a tag for each of their parts, as in O^B-LOC"

@@ -10,7 +10,8 @@ from annogate.model import ENTITIES, Document
 from annogate.text.pairing import pair_equal, pair_similar, unpaired
 from annogate.text.sentences import WORD, sentence_spans, squeezed
 
-_SIMILAR = 0.7
+SIMILAR_ELSEWHERE = 0.7
+"""How alike a sentence must be to one in another document, to have moved from there."""
 _FEWEST_WORDS = 3
 """A shorter sentence, such as a list's number, turns up in another document by chance."""
 
@@ -65,7 +66,7 @@ def _sentences(document: Document | None) -> list[str]:
 
 def _paired(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     equal = pair_equal([*map(squeezed, old)], [*map(squeezed, new)])
-    return pair_similar(old, new, equal, _SIMILAR)
+    return pair_similar(old, new, equal, SIMILAR_ELSEWHERE)
 
 
 def _joined(pairs: list[DocumentPair]) -> DocumentPair:

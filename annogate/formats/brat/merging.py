@@ -7,7 +7,8 @@ from annogate.formats.brat.editing import ENTITY_LINE, ID, references, standoff_
 from annogate.formats.brat.files import text_path
 from annogate.formats.merging import BASE, OURS, THEIRS, Job, Three
 from annogate.formats.shared_runs import line_end, shared_runs
-from annogate.formats.standoff_merging import SPANS, Entry, Item, Placer, Values, merge_items
+from annogate.formats.span_placing import Placer
+from annogate.formats.standoff_merging import SPANS, Entry, Item, Values, merge_items
 from annogate.model import Span
 from annogate.paths import split_suffix
 from annogate.text.lines import lines_of

@@ -20,15 +20,8 @@ from annogate.formats.records.verbatim import (
     string_like,
 )
 from annogate.formats.settings import ReadingSettings
-from annogate.formats.standoff_merging import (
-    Entry,
-    Item,
-    Name,
-    Placement,
-    Placer,
-    Values,
-    merge_items,
-)
+from annogate.formats.span_placing import Placement, Placer
+from annogate.formats.standoff_merging import Entry, Item, Name, Values, merge_items
 from annogate.model import Span
 from annogate.text.pairing import repeated_items
 from annogate.wording import quoted

@@ -28,7 +28,7 @@ from annogate.formats.records.merging_spans import (
 )
 from annogate.formats.records.units import TOKENS
 from annogate.formats.records.verbatim import Key, Node, refilled, rewritten, roots, string_like
-from annogate.formats.standoff_merging import Placer
+from annogate.formats.span_placing import Placer
 from annogate.text.lines import merge_texts
 from annogate.wording import quoted
 

@@ -1,6 +1,5 @@
 """Chooses the columns that hold labels, and those that tell the rows apart."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -25,34 +24,21 @@ from annogate.formats.reading import Reading
 from annogate.formats.summary import Summary, checksum
 from annogate.formats.table import faults
 from annogate.formats.table.content import (
-    are_splits,
-    is_free_text,
-    is_measured,
     is_prose,
-    repeats_like_labels,
 )
 from annogate.formats.table.header import (
-    are_numbers,
     column_name,
-    names_a_circumstance,
-    names_a_grouping,
     names_a_label,
-    names_an_answer,
     names_no_label,
     names_the_item,
     names_the_text,
 )
+from annogate.formats.table.kinds import ColumnKinds
 from annogate.formats.table.table import Table
 from annogate.model import LABELS
 from annogate.wording import quoted
 
 _LABEL_SETTING, _ID_SETTING = "label-column", "id-column"
-_ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
-_ABOUT_PLACES = r"(?i)(?<![a-z])(?:start|begin|end|offset|position|index)(?![a-z])"
-_ENOUGH_ROWS = 20
-_FEW_LABELS = 50
-_NARROW = 4
-"""In a table with more columns, to be the last says nothing against a label's name."""
 _LEAST_TOLD_APART = 0.95
 """A few texts that come twice with other labels are slips, and no sign of another key."""
 
@@ -81,14 +67,14 @@ class Chooser:
         self._names = [column_name(heading) for heading in table.headings]
         template = reading.template
         self._template = template if template and LABELS in template.layers else None
-        self._label_like = set(filter(self._is_label_like, range(len(self._names))))
+        self._kinds = ColumnKinds(reading, table)
 
     def columns(self) -> Columns:
         named = self._setting(_LABEL_SETTING)
         key, key_is_id = self._template_key(named) or self._own_key(named)
         found = self._label_columns(key, named)
         columns = {index: self._column(index, key) for index in found}
-        usual = self._usual(found) if found else None
+        usual = self._kinds.usual(found) if found else None
         choice = Choice(
             kind=LABELS,
             setting=_LABEL_SETTING,
@@ -102,7 +88,7 @@ class Chooser:
             unreadable = [
                 self._table.name(index)
                 for index in range(len(self._names))
-                if index not in found and self._may_hide_predictions(index)
+                if index not in found and self._kinds.may_hide_predictions(index)
             ]
             refuse_beside_copy(self._reading, choice, layers, unreadable)
         if not any(layers.values()) and not self._reading.side.is_change:
@@ -136,7 +122,7 @@ class Chooser:
 
     def _pair(self, predicted: int | None, gold: int | None) -> tuple[int, int]:
         names = self._names
-        found = [index for index in range(len(names)) if self._could_predict(index)]
+        found = [index for index in range(len(names)) if self._kinds.could_predict(index)]
         if predicted is None:
             told = [names[index] for index in found if self._is_named_side(index) or index == gold]
             pair = gold_and_prediction_fields(self._reading.path, told, _LABEL_SETTING)
@@ -147,7 +133,7 @@ class Chooser:
         meant = (
             [index for index in others if is_named_gold(names[index])]
             or [index for index in others if names_a_label(names[index])]
-            or [index for index in others if index in self._label_like]
+            or [index for index in others if index in self._kinds.label_like]
         )
         if gold is None and len(meant) == 1:
             gold = meant[0]
@@ -171,26 +157,19 @@ class Chooser:
     def _own_key(self, named: int | None) -> tuple[list[int], bool]:
         names, identifier = self._names, self._id_column()
         free = [index for index in range(len(names)) if index != identifier]
-        label = self._usual(free or [0]) if named is None else named
+        label = self._kinds.usual(free or [0]) if named is None else named
         if identifier is not None and identifier != label:
             return [identifier], True
         others = [index for index in range(len(names)) if index != label]
         # An unnamed column is the row index that pandas adds, and moves when rows do.
         others = [index for index in others if names[index]] or others
         # Other labels are no part of what a row is, unless rows cannot be told apart without them.
-        items = [index for index in others if not self._is_remark(index)]
+        items = [index for index in others if not self._kinds.is_remark(index)]
         unnamed = [index for index in others if not names_a_label(names[index])]
         if items and named is None:
             are_enough = self._distinct(items) >= _LEAST_TOLD_APART * self._distinct(unnamed)
             others = items if are_enough else unnamed
         return sorted(others, key=names.__getitem__), False
-
-    def _is_remark(self, index: int) -> bool:
-        """Whether a column says something of a row, and so does not say which row it is."""
-        if index in self._label_like or self._holds_splits(index):
-            return True
-        is_named = self._is_circumstance(index) and not names_no_label(self._names[index])
-        return is_named and repeats_like_labels(self._table.column(index))
 
     def _distinct(self, key: Sequence[int]) -> int:
         return len(set(zip(*map(self._table.column, key), strict=True)))
@@ -213,9 +192,9 @@ class Chooser:
         if len(self._names) == len(template.fields):
             known = {column_name(field) for field in template.fields}
             renamed = [index for index, name in enumerate(self._names) if name not in known]
-            renamed = [index for index in renamed if not self._is_measured(index)]
+            renamed = [index for index in renamed if not self._kinds.is_measured(index)]
             if renamed and self._named(column_name(template.layers[LABELS])) is None:
-                label = self._usual(renamed) if named is None else named
+                label = self._kinds.usual(renamed) if named is None else named
                 renamed = [index for index in renamed if index != label]
             missing = [name for name, index in found.items() if index is None]
             found |= dict(zip(missing, renamed, strict=False))
@@ -244,119 +223,13 @@ class Chooser:
             carried_over = {name for name in carried_over if not name.isdigit()}
         found = {index for index in free if self._names[index] in layered} | {named}
         if not self._reading.side.is_output or not self._template:
-            found |= {index for index in free if index in self._label_like}
+            found |= {index for index in free if index in self._kinds.label_like}
         free = [index for index in free if self._names[index] not in carried_over]
         if self._reading.side.is_output:
-            found |= {index for index in free if self._looks_predicted(index, template)}
+            found |= {index for index in free if self._kinds.looks_predicted(index, template)}
         if free and not layered.intersection(self._names):
-            found.add(self._usual(free))
+            found.add(self._kinds.usual(free))
         return sorted(index for index in found if index is not None)
-
-    def _is_label_like(self, index: int) -> bool:
-        name, cells = self._names[index], self._table.column(index)
-        if names_no_label(name):
-            return False
-        if names_a_label(name):
-            return not is_free_text(cells)
-        return not self._is_circumstance(index) and repeats_like_labels(cells)
-
-    def _is_circumstance(self, index: int) -> bool:
-        heading = self._table.headings[index]
-        if re.search(_ABOUT_LABELS, heading):
-            return False
-        is_place = re.search(_ABOUT_PLACES, heading) and are_numbers(self._table.column(index))
-        return bool(is_place) or names_a_circumstance(heading) or self._holds_splits(index)
-
-    def _holds_splits(self, index: int) -> bool:
-        return len(self._names) > 2 and are_splits(self._table.column(index))
-
-    def _could_predict(self, index: int) -> bool:
-        return not (names_no_label(self._names[index]) or self._is_measured(index))
-
-    def _may_hide_predictions(self, index: int) -> bool:
-        """As probabilities under a prediction's name, or within objects."""
-        name, cells = self._names[index], self._table.column(index)
-        has_objects = any(cell.startswith(("{", "[{")) for cell in cells)
-        return (is_named_prediction(name) or has_objects) and not names_no_label(name)
-
-    def _looks_predicted(self, index: int, gold: Summary) -> bool:
-        """By its name, by being empty, or by holding a label of the gold, if only amid words."""
-        name, cells = self._names[index], set(self._table.column(index))
-        if not self._could_predict(index):
-            return False
-        if is_named_prediction(name) or names_an_answer(name) or (name and cells == {""}):
-            return True
-        # Other names for as many classes, such as LABEL_0 and LABEL_1.
-        if index in self._label_like and 1 < len(cells) <= len(gold.labels.get(LABELS, ())):
-            return True
-        labels = {label.casefold() for each in gold.labels.values() for label in each}
-        return any(
-            cell.startswith("label_")
-            or cell in labels
-            or not labels.isdisjoint(re.findall(r"[^\W\d]+", cell))
-            for cell in map(str.casefold, cells)
-        )
-
-    def _is_measured(self, index: int) -> bool:
-        return is_measured(set(self._table.column(index)))
-
-    def _usual(self, free: list[int]) -> int:
-        """The last column, unless its name or its cells say that it holds no labels."""
-        names = self._names
-        labelled = [index for index in free if names_a_label(names[index])]
-        last = free[-1]
-        if labelled:
-            last = max([*labelled, *(index for index in free if not names_no_label(names[index]))])
-        if self._reading.settings.task == "clustering" and not names_no_label(names[last]):
-            return last
-        repeating = [index for index in free if index in self._label_like]
-        likeliest = max(repeating, key=self._likelihood, default=last)
-        if self._holds_no_labels(last) or self._gives_way(last, likeliest):
-            return likeliest
-        if self._reading.side.is_gold and is_named_prediction(names[last]):
-            return max(
-                [each for each in labelled if not is_named_prediction(names[each])] or [last]
-            )
-        return last
-
-    def _likelihood(self, index: int) -> tuple[bool | int, ...]:
-        """How like the main labels a column is, by its name, then its cells, then its place."""
-        name, cells = self._names[index], self._table.column(index)
-        is_labelled = names_a_label(name)
-        return (
-            is_labelled and is_named_gold(name) and not self._reading.side.is_output,
-            is_labelled and (self._reading.side.is_output or not is_named_prediction(name)),
-            is_labelled,
-            names_a_grouping(name),
-            not _is_sparse(cells),
-            len(self._names) <= _NARROW or "" not in cells,
-            not is_prose(list(set(cells))),
-            len(set(cells)) <= _FEW_LABELS,
-            index,
-        )
-
-    def _holds_no_labels(self, index: int) -> bool:
-        cells = self._table.column(index)
-        return is_free_text(cells) or is_measured(set(cells)) or names_the_text(self._names[index])
-
-    def _gives_way(self, last: int, likeliest: int) -> bool:
-        """Whether the last column, though its values repeat, is less likely the main one."""
-        name, other, cells = self._names[last], self._names[likeliest], self._table.column(last)
-        if self._reading.side.is_output:
-            return False
-        is_wide = len(self._names) > _NARROW
-        is_named = names_a_label(other) or names_a_grouping(other)
-        if is_named_prediction(name):
-            return is_wide and is_named and not is_named_prediction(other)
-        if names_a_label(name):
-            return name[-1].isdigit() and is_named_gold(other)  # It is one annotator's.
-        if self._holds_splits(last):
-            return True
-        if _is_sparse(cells) or (last not in self._label_like and is_prose(cells)):
-            return True
-        if is_wide or self._is_circumstance(last) or names_no_label(name):
-            return is_named or (is_wide and "" in cells)
-        return names_a_label(other) and are_numbers(cells)
 
     def _report_doubt(self, usual: int, found: list[int]) -> None:
         names = self._names
@@ -425,8 +298,3 @@ class Chooser:
             problem = f"two columns are named {quoted(name)}"
             raise UnusableColumns(shared_faults.syntax(problem, "Rename one."))
         return self._names.index(name) if name in self._names else None
-
-
-def _is_sparse(cells: Sequence[str]) -> bool:
-    """Whether so many cells are empty that they are meant to be."""
-    return len(cells) >= _ENOUGH_ROWS and 2 * cells.count("") > len(cells)

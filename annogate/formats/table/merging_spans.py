@@ -10,7 +10,7 @@ from annogate.formats.records.cells import spans_in_cell
 from annogate.formats.records.merging_spans import Context, counting_choices
 from annogate.formats.records.merging_values import ValueMerger, parsed
 from annogate.formats.records.verbatim import Node
-from annogate.formats.standoff_merging import Placer
+from annogate.formats.span_placing import Placer
 from annogate.text.lines import merge_texts
 
 
