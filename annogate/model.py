@@ -467,6 +467,7 @@ class Document(Struct, kw_only=True):
             tags=None,
             links={},
             added={},
+            added_quotes={},
             _quote_of=None,
         )
 

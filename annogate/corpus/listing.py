@@ -91,7 +91,7 @@ class Lister:
         self._companions = set(companion_paths(settings))
         self.recognise = cache(lambda path: recognise(source, path, settings))
         self._files_in = cache(source.files)
-        self._neighbours = cache(self._format_of_neighbours)
+        self._neighbours = cache(self._certain_neighbours)
         self._confirmed: Counter[tuple[str, str, str | None]] = Counter()
 
     def listing(self, paths: Iterable[str], *, required: bool = True) -> Listing:
@@ -267,9 +267,18 @@ class Lister:
         known = self._known.get(path)
         if known and format_named(known).groups_files:
             return None
-        if known is None and found.likeness == Likeness.DAMAGED:
-            return self._neighbours(folder_of(path), suffix)
-        return known
+        return known or self._by_neighbours(path, found)
+
+    def _by_neighbours(self, path: str, found: Recognition) -> str | None:
+        """A broken file is like any beside it, and a doubtful table like one with its header."""
+        is_damaged = found.likeness == Likeness.DAMAGED
+        if not (is_damaged or (found.format and found.header)):
+            return None
+        for other in self._neighbours(folder_of(path), split_suffix(path)[1]):
+            beside = self.recognise(other)
+            if is_damaged or (beside.format, beside.header) == (found.format, found.header):
+                return self._sure_format(other, "", beside)
+        return None
 
     def _beside_gold(self, path: str, found: Recognition, gold: str) -> str | None:
         """Output in doubt is read as its gold is, unless it is more like something else."""
@@ -278,16 +287,18 @@ class Lister:
         as_gold = recognise(self._source, path, structs.replace(self._settings, format=gold))
         return gold if as_gold.likeness >= found.likeness else found.format
 
-    def _format_of_neighbours(self, folder: str, suffix: str) -> str | None:
+    def _certain_neighbours(self, folder: str, suffix: str) -> list[str]:
+        """Of the first few files with a suffix, those that are certainly annotation files."""
         if not suffix or not self._source.is_folder(folder):
-            return None
+            return []
         beside = (
             p for p in self._files_in(folder) if p.endswith(suffix) and folder_of(p) == folder
         )
-        for other in islice(beside, _NEIGHBOURS_ASKED):
-            if not self._is_no_data(other) and self.recognise(other).likeness == Likeness.CERTAIN:
-                return self._sure_format(other, "", self.recognise(other))
-        return None
+        return [
+            other
+            for other in islice(beside, _NEIGHBOURS_ASKED)
+            if not self._is_no_data(other) and self.recognise(other).likeness == Likeness.CERTAIN
+        ]
 
     def _account_for(self, unclaimed: list[str], listing: Listing) -> None:
         for each in self._formats:

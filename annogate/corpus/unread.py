@@ -7,13 +7,12 @@ from msgspec import Struct
 
 from annogate.errors import CannotJudge
 from annogate.formats import Likeness
-from annogate.formats.not_data import is_named_as_resource
+from annogate.formats.not_data import is_named_as_corpus
 from annogate.formats.recognition import Recognition
 from annogate.formats.registry import BUILT_IN
 from annogate.splits import split_by_name
 
 _LABELS = re.compile(r"(?i)(?<![a-z])(?<!no[_-])(labels?|tags|annotations?)(?![a-z])")
-_CORPUS = re.compile(r"(?i)(?<![a-z])(data_?set|corpus|treebank|annotated|labell?ed|gold)(?![a-z])")
 
 
 class UnreadFile(Struct, frozen=True):
@@ -48,8 +47,8 @@ def may_be_data(path: str, found: Recognition, is_in_corpus: bool) -> bool:
     is_unknown = found.likeness == Likeness.PLAUSIBLE or found.is_long
     if is_unknown and not found.is_plain and split_by_name(name):
         return True
-    if found.is_long and not found.is_plain and _CORPUS.search(name):
-        return not is_named_as_resource(name)
+    if found.is_long and not found.is_plain and is_named_as_corpus(name):
+        return True
     return bool(_LABELS.search(name) and split_by_name(path))
 
 

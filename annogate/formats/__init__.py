@@ -25,9 +25,11 @@ class Likeness(IntEnum):
     NO = 0
     PLAUSIBLE = 1
     """It can be read in this format, but so could files that hold no annotations: any CSV."""
-    DAMAGED = 2
+    LIKELY = 2
+    """It may hold annotations. More of it is looked at, and then its name decides."""
+    DAMAGED = 3
     """It is empty or broken, so its content does not tell. The files beside it decide."""
-    CERTAIN = 3
+    CERTAIN = 4
     """It is an annotation file of this format. Only these are found without being named."""
 
 

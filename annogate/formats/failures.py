@@ -9,7 +9,7 @@ from annogate.formats.summary import checksum
 from annogate.model import Place
 
 _LEAST_ROWS = 20
-_LEAST_SHARE = 0.2
+LEAST_SHARE = 0.2
 MOST_LISTED = 200
 
 _Held = tuple[Fault, Place, str | None, str | None]
@@ -71,14 +71,14 @@ class Failures:
         errors = [each for each in faults if log.level(each[0].rule) == "error"]
         self._faults = []
         failed = len({place.line for _, place, _, _ in errors})
-        are_many = failed >= max(_LEAST_ROWS, min(_LEAST_SHARE * rows, MOST_LISTED))
+        are_many = failed >= max(_LEAST_ROWS, min(LEAST_SHARE * rows, MOST_LISTED))
         if not are_many or log.level("failing-rows") != "error":
             self._report_each(faults)
             return
         commonest = Counter(fault.rule for fault, *_ in errors).most_common(1)[0][0]
         example, place, *_ = next(each for each in errors if each[0].rule == commonest)
         whole = failing_rows(failed, rows, example)
-        if failed < _LEAST_SHARE * rows:
+        if failed < LEAST_SHARE * rows:
             # The file is read rightly, so each row stays an old fault while others are mended.
             first = len(log.findings)
             self._report_each(errors)
@@ -87,8 +87,7 @@ class Failures:
             self._reading.report(whole, place.line)
         else:
             hidden = sum(checksum(content or str(fault.subject)) for fault, *_, content in errors)
-            if 2 * failed > rows:
-                hidden += self._withdraw_errors()
+            hidden += self._withdraw_errors()
             self._reading.lose(str(hidden), whole, place.line)
         self._report_each([each for each in faults if log.level(each[0].rule) != "error"])
 
@@ -100,7 +99,7 @@ class Failures:
                 self._reading.lose(content, fault, place.line, place.column)
 
     def _withdraw_errors(self) -> int:
-        """Where most rows do not fit, those that seem to are misread too. Gives a checksum."""
+        """Where so many rows do not fit, those that seem to are misread too. Gives a checksum."""
         findings, path = self._reading.side.log.findings, self._reading.path
         own = {id(each): each for each in findings if (each.path, each.severity) == (path, "error")}
         findings[:] = [each for each in findings if id(each) not in own]

@@ -1,12 +1,11 @@
-"""Layouts in columns that pass for CoNLL or CoNLL-U, and would be misread as those."""
+"""Layouts in columns that pass for CoNLL, CoNLL-U or a table, and would be misread as those."""
 
 import re
-from itertools import zip_longest
 
 _OFTEN = 10
 _TAGS_OF_PARTS = rb"O[\^+](?:O\s|[BIES]-)"
 _ROLE_AFTER_TEN_COLUMNS = rb"\n\d++(?:\t[^\t\n]*+){9,}?\t(?:A|ARG)[01]\s"
-_GAP_TAGS = frozenset({b"B", b"I", b"O", b"b", b"i", b"o"})
+_ARFF = rb"(?i)(?:%.*+\n|\s)*+@relation\s"
 
 
 def look_alike(head: bytes) -> str | None:
@@ -18,13 +17,6 @@ def look_alike(head: bytes) -> str | None:
         return "its tokens have a tag for each of their parts, as in O^B-LOC"
     if len(re.findall(_ROLE_AFTER_TEN_COLUMNS, head)) >= _OFTEN:
         return "it has a column of semantic roles for each predicate"
-    if b"\to\t" in head and _has_gap_tags(head):
-        return "its expressions have gaps, with tags in lower case"
+    if re.match(_ARFF, head):
+        return "it is in Weka's ARFF"
     return None
-
-
-def _has_gap_tags(head: bytes) -> bool:
-    """Whether a column has only bare tags, with both the `O` outside and the `o` in a gap."""
-    rows = [line.split(b"\t") for line in head.splitlines()[:-1] if b"\t" in line]
-    columns = ({*filter(None, column)} for column in zip_longest(*rows))
-    return any({b"B", b"O", b"o"} <= column <= _GAP_TAGS for column in columns)

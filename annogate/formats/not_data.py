@@ -32,6 +32,7 @@ _MARKED_LINE = r"[\t\[\]{}<>|=/_]|^-?\d\d?(?:\s|$)"
 _MANY_WORDS = 300
 """More than there are labels in any corpus."""
 _RESOURCE = r"(?i)vocab|merges|tokenizer|embed|glove|vectors?|lexicon|dict|gazett|stop_?words"
+_CORPUS = r"(?i)(?<![a-z])(data_?set|corpus|treebank|annotated|labell?ed|gold)(?![a-z])"
 
 _REPORT = re.compile(
     r'\{\s*"version":\s*\d+,\s*"annogate":'
@@ -50,6 +51,7 @@ _SEALED = {
     b"-----BEGIN PGP MESSAGE": "it is encrypted with PGP",
     b"age-encryption.org/": "it is encrypted with age",
     b"PK\3\4": "it is a zip archive",
+    b"Obj\1": "it is in Avro",
     b"7z\xbc\xaf": "it is a 7z archive",
     b"Rar!\x1a": "it is a RAR archive",
     b"\x28\xb5\x2f\xfd": "it is compressed with zstd",
@@ -59,6 +61,8 @@ _STANDOFF_XML = {
     rb"<xmi:XMI\b": "UIMA's XMI",
     rb"<knowtator-project\b|<annotations textSource=": "Knowtator's XML",
     rb"<GateDocument\b": "GATE's XML",
+    rb"<(?:KAF|NAF)\b": "in KAF or NAF",
+    rb"<aspect(?:Terms|Categories)>|<Opinions>|<sentence [^<>]*charOffset=": "standoff XML",
 }
 _TAR_MARK = slice(257, 262)
 
@@ -79,6 +83,11 @@ def is_named_ambiguously(path: str) -> bool:
 def is_named_as_resource(path: str) -> bool:
     """A vocabulary, a gazetteer or word vectors, which may well be larger than a corpus."""
     return bool(re.search(_RESOURCE, path))
+
+
+def is_named_as_corpus(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return bool(re.search(_CORPUS, name)) and not is_named_as_resource(name)
 
 
 def is_plain_text(head: str) -> bool:

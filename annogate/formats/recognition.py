@@ -1,6 +1,7 @@
 """Telling a file's format by how well its start fits. A suffix only says which to try first."""
 
 import codecs
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct, structs
@@ -13,9 +14,11 @@ from annogate.formats.registry import built_in_formats, format_named, registered
 from annogate.formats.settings import ReadingSettings
 from annogate.paths import split_suffix
 from annogate.sources import Source, Unreadable
+from annogate.splits import split_by_name
 
 # The second look is for a JSON record that opens with a whole article's text.
 _HEAD_BYTES, _LONG_HEAD_BYTES = 32 * 1024, 4 * 1024 * 1024
+_HEADER = rb"((?![\[{<#])[^\t,;\n]{0,99}+[\t,;][^\r\n]{1,999}+)[\r\n]"
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -31,6 +34,8 @@ class Recognition(Struct, frozen=True):
     """It has words or sentences, and nothing that could be their annotations."""
     is_long: bool = False
     """It is more than a note or a list of settings. Like `is_plain`, told only where in doubt."""
+    header: bytes = b""
+    """Its first line, if that could name columns."""
 
     @property
     def is_text(self) -> bool:
@@ -61,24 +66,42 @@ def recognise(source: Source, path: str, settings: ReadingSettings) -> Recogniti
         found = _likest(usual, read_content(source, path, _LONG_HEAD_BYTES) or b"", settings)
     if found.likeness != Likeness.CERTAIN and not settings.format:
         found = _under_another_suffix(suffix, head, usual, settings) or found
+    if found.likeness == Likeness.LIKELY:
+        found = _second_look(source, path, found, head, settings)
     if found.likeness != Likeness.CERTAIN and owners:
         return Recognition(owners[0].name, Likeness.CERTAIN)
+    if header := re.match(_HEADER, head.removeprefix(codecs.BOM_UTF8)):
+        found = structs.replace(found, header=header[1])
     if found.likeness in (Likeness.CERTAIN, Likeness.DAMAGED):
         return found
     is_plain = not_data.is_plain_text(head.decode(settings.encoding, "replace"))
     return structs.replace(found, is_plain=is_plain, is_long=len(head) == _HEAD_BYTES)
 
 
+def _second_look(
+    source: Source, path: str, found: Recognition, head: bytes, settings: ReadingSettings
+) -> Recognition:
+    """A table that is sorted by class shows only one at first."""
+    if len(head) == _HEAD_BYTES:
+        longer = read_content(source, path, _LONG_HEAD_BYTES) or b""
+        found = _likest([format_named(str(found.format))], longer, settings)
+    if found.likeness != Likeness.LIKELY:
+        return found
+    is_meant = not_data.is_named_as_corpus(path) or split_by_name(path.rpartition("/")[2])
+    return Recognition(found.format, Likeness.CERTAIN if is_meant else Likeness.PLAUSIBLE)
+
+
 def _under_another_suffix(
     suffix: str, head: bytes, tried: Sequence[Format], settings: ReadingSettings
 ) -> Recognition | None:
-    found = _likest([each for each in built_in_formats() if each not in tried], head, settings)
-    if found.likeness != Likeness.CERTAIN:
-        found = _likest(registered_formats(), head, settings)
-    if found.likeness == Likeness.CERTAIN:
+    built_in = _likest([each for each in built_in_formats() if each not in tried], head, settings)
+    if built_in.likeness == Likeness.CERTAIN:
+        return built_in
+    if (found := _likest(registered_formats(), head, settings)).likeness == Likeness.CERTAIN:
         return found
-    owner = next((each for each in registered_formats() if suffix in each.own_suffixes), None)
-    return Recognition(owner.name, Likeness.CERTAIN) if owner else None
+    if owner := next((each for each in registered_formats() if suffix in each.own_suffixes), None):
+        return Recognition(owner.name, Likeness.CERTAIN)
+    return built_in if built_in.likeness == Likeness.LIKELY else None
 
 
 def _unreadable(owners: Sequence[Format], usual: Sequence[Format]) -> Recognition:

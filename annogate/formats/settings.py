@@ -57,8 +57,8 @@ class ReadingSettings(Struct, frozen=True, kw_only=True):
         str | None,
         _reading(
             "CoNLL",
-            choice("iob1", "iob2", "ioe1", "ioe2", "iobes", "bilou", "bmes", "io"),
-            "The tagging scheme. Unset, it is detected; io never is.",
+            choice("iob1", "iob2", "ioe1", "ioe2", "iobes", "bilou", "bmes", "io", "per-token"),
+            "The tagging scheme. Unset, it is detected.",
         ),
     ] = None
     repair: Annotated[

@@ -204,9 +204,8 @@ def test_a_split_of_bare_words_or_sentences_draws_no_warning(line):
         ("d.txt", "use\tB\t0\nit\to\t0\nup\tI\t1\nnow\tO\t0\n\n" * 9),
         ("d.csv", table("text,rater,label", "the ferry is late {n},{odd},{odd}.5")),
         ("d.jsonl", table("", '{{"text": "late {n}", "label": {odd}.5}}')),
-        ("d.jsonl", table("", '{{"a": "it is so late {n}", "q1_label": 1, "q2_label": {odd}}}')),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_what_only_resembles_a_format_is_left_unread(name, content):
     outcome = lint_files({"a.conll": CONLL, name: content})
@@ -320,3 +319,8 @@ def test_classes_within_objects_beside_a_copy_of_the_gold_are_not_passed_over(na
     output = "".join(json.dumps(row | {name: {"label": "a", "score": 0.9}}) + "\n" for row in rows)
     with pytest.raises(CannotJudge, match=f'predictions in "{name}"'):
         score_files({"gold.jsonl": gold, "system.jsonl": output}, "gold.jsonl", "system.jsonl")
+
+
+def test_a_treebank_of_graded_phrases():
+    (read,) = lint_files({"d.txt": "(3 (2 It) (4 (2 is) (4 fine)))\n" * 3}).read
+    assert (read.format, read.annotations) == ("penn", {"brackets": 6})

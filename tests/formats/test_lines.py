@@ -148,8 +148,10 @@ def test_each_part_of_speech_counts_by_itself(gold):
 
 
 def test_parts_of_speech_of_any_tagset():
-    rows = (f"word{n}\t{tag}\n" for n, tag in enumerate("!,^VRANPOBL" * 5))
-    assert read({"d.conll": "".join(rows) + "\n"}) == ([("line-by-line", {"entities": 55})], [])
+    sentence = "".join(f"word{n}_{{0}}\t{tag}\n" for n, tag in enumerate("!,^VRANPOBL"))
+    content = "\n".join(sentence.format(n % 4) for n in range(5))
+    # As in any column, O is outside.
+    assert read({"d.conll": content}) == ([("conll", {"entities": 50})], [])
 
 
 def test_a_word_with_no_part_of_speech():

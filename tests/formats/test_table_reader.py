@@ -237,8 +237,8 @@ def test_many_failing_rows_are_one_error():
     [
         ("", "this is review number {0}\t{1}", Likeness.CERTAIN),
         ("comments\tbias\thate\n", "this is comment number {0}\t{1}\t{1}", Likeness.CERTAIN),
-        ("Text\tName\tMatches\n", "this is passage number {0}\tAna {0}\t{1}", Likeness.PLAUSIBLE),
-        ("town\tregion\n", "Town{0}\t{1}", Likeness.PLAUSIBLE),
+        ("Text\tName\tMatches\n", "this is passage number {0}\tAna {0}\t{1}", Likeness.LIKELY),
+        ("town\tregion\n", "Town{0}\t{1}", Likeness.LIKELY),
     ],
 )
 def test_texts_with_classes_are_certain_whatever_their_headings(header, row, expected):

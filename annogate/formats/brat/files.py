@@ -17,7 +17,7 @@ SUFFIXES = (JOINED, *PARTS)
 
 _ENTITY_LINE = r"(?m)^T\d+\t\S+ \d+ \d+[;\t]"
 _LINE_START = r"(?:[TREAMN#][A-Za-z]?\d\S*|\*)[ \t]"
-_TEXT_FOLDERS = ("txt", "text", "texts", "txts", "raw", "plain")
+_TEXT_FOLDERS = ("txt", "text", "texts", "txts", "raw", "plain", "corpus")
 _ANNOTATION_WORD = r"(?i)(?<![a-z])(?:annotations?|anns?)(?![a-z])"
 _HEAD_BYTES = 4096
 _MOST_FOREIGN_FILES = 8

@@ -9,6 +9,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from annogate.formats.conll.tags import (
+    BARE_SCHEMES,
     CARRIES_ON,
     GOES_ON,
     INVALID,
@@ -34,6 +35,8 @@ _APART, _TOUCHING, _BESIDE_INVALID = range(3)
 
 _EDGES = 3 * len(LETTERS)
 """The kinds of end that an entity can have: each letter, with each of those beside it."""
+
+_LEAST_RESUMED, _LEAST_RESUMED_SHARE = 20, 0.1
 
 _FEW_FAULTS = 3
 """So few bad transitions are a model's slips, even where another scheme would allow them."""
@@ -135,6 +138,8 @@ class Chunks(Struct, frozen=True):
     bad_start: Flags
     bad_end: Flags
     scheme: Scheme
+    crossings: Numbers
+    """The tokens at which an entity runs on into a new sentence, where that is the convention."""
 
 
 class Decoder:
@@ -157,10 +162,16 @@ class Decoder:
         first, last = find_chunks(codes, tables, opens.nonzero()[0])
         starts = _edges(codes, tables, first, first - 1, opens.take(first))
         ends = _edges(codes, tables, last, last + 1, opens.take(last + 1))
-        self._seen += np.bincount(starts * _EDGES + ends, minlength=len(self._seen))
+        # The halves of an entity that a sentence's end has cut say nothing of the scheme.
+        resumed = _resumed(codes, tables, opens, first)
+        kinds = np.delete(starts * _EDGES + ends, np.append(resumed - 1, resumed))
+        self._seen += np.bincount(kinds, minlength=len(self._seen))
         scheme = SCHEMES[self._named or self._likeliest()]
         bad_starts, bad_ends = _FORBIDDEN[scheme.name]
-        return Chunks(first, last, bad_starts.take(starts), bad_ends.take(ends), scheme)
+        bad_start, bad_end = bad_starts.take(starts), bad_ends.take(ends)
+        resumed = resumed[bad_start[resumed] | bad_end[resumed - 1]]
+        bad_start[resumed] = bad_end[resumed - 1] = False
+        return Chunks(first, last, bad_start, bad_end, scheme, first[resumed])
 
     def _likeliest(self) -> str:
         used = {tag.letter for tag in self.vocabulary.tags}.intersection(LETTERS)
@@ -171,7 +182,7 @@ class Decoder:
                 len(used.difference(SCHEMES[name].letters)),
             )
             for name, (bad_starts, bad_ends) in _FORBIDDEN.items()
-            if name != "io"
+            if name not in BARE_SCHEMES
         }
         best = min(misfit, key=misfit.__getitem__)
         # A file that is right in no scheme is more likely meant to be in the commonest one.
@@ -181,6 +192,15 @@ class Decoder:
             if not foreign_letters and faults <= 2 * misfit[best][0] + _FEW_FAULTS:
                 return expected
         return best
+
+
+def _resumed(codes: Numbers, tables: Tables, opens: Flags, first: Numbers) -> Numbers:
+    """The entities that carry on the one which ended the sentence before, if very many do."""
+    opening = opens.take(first[1:]).nonzero()[0] + 1
+    at = first[opening]
+    found: Numbers = opening[tables.offered[codes[at - 1]] == tables.accepted[codes[at]]]
+    is_habit = len(found) >= max(_LEAST_RESUMED, _LEAST_RESUMED_SHARE * len(first))
+    return found if is_habit else found[:0]
 
 
 def _edges(codes: Numbers, tables: Tables, own: Numbers, beside: Numbers, alone: Flags) -> Numbers:

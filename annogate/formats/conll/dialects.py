@@ -6,7 +6,15 @@ from typing import Final
 
 from msgspec import Struct
 
-from annogate.formats.conll.tags import INVALID, LETTERS, UNTYPED, Tag, parse_tag, tag_parser
+from annogate.formats.conll.tags import (
+    INVALID,
+    LETTERS,
+    PER_TOKEN,
+    UNTYPED,
+    Tag,
+    parse_tag,
+    tag_parser,
+)
 
 BLANKS: Final = ("_", "-", "0")
 """What may stand for O, and what a column that was masked or wiped is filled with."""
@@ -15,6 +23,7 @@ _LONE_LETTERS = frozenset(LETTERS) - {"B", "I"}
 """Alone, these may be types as well as prefixes."""
 _LEAST_DENSE, _LEAST_OUTSIDE_SHARE = 20, 0.1
 """With so many bare types and no prefix, O need only have this share, and not be the commonest."""
+_MANY_TYPES = 40
 _STRAY_SHARE = 0.05
 _LEAST_BESIDE_PREFIXED = 5
 """Fewer bare types than this, where another column has prefixes, are mistyped tags."""
@@ -22,12 +31,13 @@ _LEAST_BESIDE_PREFIXED = 5
 
 class Dialect(Struct, frozen=True):
     outside: str = "O"
-    has_bare_types: bool = False
+    bare_scheme: str | None = None
+    """The scheme, if its tags are types with no prefix."""
 
     def parse(self, written: str) -> Tag:
         if self.outside != "O" and written.strip() == self.outside:
             return Tag("O", habit="0 is written for O" if self.outside == "0" else "")
-        return tag_parser("io" if self.has_bare_types else None)(written)
+        return tag_parser(self.bare_scheme)(written)
 
     def tag_count(self, cells: Mapping[str, int]) -> int:
         return sum(count for cell, count in cells.items() if self.parse(cell).letter != INVALID)
@@ -37,17 +47,25 @@ def is_blank(cells: Mapping[str, int]) -> bool:
     return len(cells) == 1 and next(iter(cells)) in BLANKS
 
 
+def has_gaps(cells: Mapping[str, int]) -> bool:
+    """Whether a column has only bare tags, with both the `O` outside and the `o` in a gap."""
+    return {"B", "O", "o"} <= cells.keys() <= {"B", "I", "O", "b", "i", "o"}
+
+
 def dialects_of(
     columns: Sequence[Counter[str]], scheme: str | None, expected: str | None = None
 ) -> list[Dialect]:
     """The dialect of each column, given how often each cell occurs. `expected` is the gold's."""
+    if (scheme or expected) == PER_TOKEN:
+        return [Dialect(bare_scheme=PER_TOKEN)] * len(columns)
     kinds = [_prefixed_and_bare(cells) for cells in columns]
     least_bare = _LEAST_BESIDE_PREFIXED if any(prefixed for prefixed, _ in kinds) else 1
     dialects = []
     for cells, (prefixed, bare) in zip(columns, kinds, strict=True):
         most = max(cells.values(), default=0)
         outside = next((each for each in ("O", *BLANKS) if cells[each] == most), "O")
-        looks_bare = bare >= least_bare and prefixed <= _STRAY_SHARE * bare
+        are_words = len(cells) > max(_MANY_TYPES, cells.total() / 2)
+        looks_bare = bare >= least_bare and prefixed <= _STRAY_SHARE * bare and not are_words
         if outside == "0":
             # Beside other numbers, or a column of prefixed tags, it is a number.
             is_outside = prefixed > bare or (looks_bare and least_bare == 1)
@@ -59,7 +77,7 @@ def dialects_of(
         is_dense = bare >= _LEAST_DENSE and cells["O"] >= _LEAST_OUTSIDE_SHARE * cells.total()
         has_outside = cells[outside] == most or expected == "io" or (is_dense and not prefixed)
         has_bare_types = scheme == "io" if scheme else looks_bare and has_outside
-        dialects.append(Dialect(outside, has_bare_types))
+        dialects.append(Dialect(outside, "io" if has_bare_types else None))
     return dialects
 
 

@@ -12,6 +12,7 @@ from annogate.formats.conll.tags import (
     CARRIES_ON,
     GOES_ON,
     INVALID,
+    PER_TOKEN,
     SCHEMES,
     UNTYPED,
     Scheme,
@@ -51,7 +52,8 @@ class TagEditor(Editor):
         has_one_scheme = "scheme" in self.reading.summary.choices
         for layer in (documents[0].layer, *(documents[0].added if has_one_scheme else ())):
             parse = self._dialect(layer).parse
-            schemes = [self._scheme(documents[0], layer), *SCHEMES.values()]
+            others = (each for each in SCHEMES.values() if each.name != PER_TOKEN)
+            schemes = [self._scheme(documents[0], layer), *others]
             repairs: Counter[int] = Counter()
             rivals: set[int] = set()
             for document in documents:
@@ -155,7 +157,7 @@ def _respelt(written: str, old: Tag, new: Tag, dialect: Dialect) -> str:
     """The new tag, in the spelling of the one that it replaces."""
     if new.letter == "O":
         return dialect.outside
-    if dialect.has_bare_types:
+    if dialect.bare_scheme:
         return new.label
     if old.label != new.label or new.label == UNTYPED:
         return new.name

@@ -8,10 +8,11 @@ from contextlib import suppress
 from itertools import islice, pairwise, takewhile
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annogate.formats.conll.dialects import BLANKS, Dialect, dialects_of
-from annogate.formats.conll.tags import INVALID, parse_tag
+from annogate.formats.conll.parts_of_speech import are_usual_parts_of_speech, classify_words
+from annogate.formats.conll.tags import BARE_SCHEMES, INVALID, PER_TOKEN, parse_tag
 from annogate.formats.settings import ReadingSettings
 
 DOCUMENT_START: Final = "-DOCSTART-"
@@ -21,10 +22,14 @@ SPACES: Final = " "
 
 QUOTING_DELIMITERS: Final = (",", ";")
 
+ELEMENT: Final = re.compile(r"</?[A-Za-z][^<>]*>[\s,;]*")
+
 _SAMPLE_ROWS = 200
 _SAMPLE_SENTENCE_CHARACTERS = 20_000
 _SAMPLE_ROW_CHARACTERS = 2000
 _LEAST_TAGGED_SHARE = 0.25
+_LEAST_REGULAR_SHARE = 0.75
+_LEAST_TOKENS_A_SENTENCE = 2.5
 _TITLE_ROWS = 3
 _CHANCE_REPEATS = 3
 _DELIMITERS = ("\t", SPACES, ",", ";", "|")
@@ -40,7 +45,8 @@ _ID_HEADING = re.compile(
     r"(sent(ence)?|doc(ument)?|utt(erance)?)[-_ ]?(#|id|idx|index|no|nr|num(ber)?)?", re.IGNORECASE
 )
 _TAG_HEADING = re.compile(
-    r"(.*[-_ ])?(tags?|labels?|ner?|bio|iob2?|entity|chunk|gold|true|pred(s|ict\w*)?)([-_ ].*)?",
+    r"(.*[-_ ])?(tags?|labels?|[ux]?pos|ner?|bio|iob2?|entity|chunk|gold|true|pred(s|ict\w*)?)"
+    r"([-_ ].*)?",
     re.IGNORECASE,
 )
 
@@ -80,8 +86,16 @@ class Sample(Struct, frozen=True):
     """For each column, how often each cell occurs."""
     dialects: list[Dialect]
     comment_marks: tuple[str, ...]
-    has_blank_lines: bool
-    """Whether any lie between the rows."""
+    breaks: int
+    """How many of the rows follow a blank line, or markup that closes a sentence."""
+
+    @property
+    def has_blank_lines(self) -> bool:
+        return self.breaks > 0
+
+    @property
+    def is_per_token(self) -> bool:
+        return any(each.bare_scheme == PER_TOKEN for each in self.dialects)
 
     @property
     def width(self) -> int:
@@ -103,6 +117,10 @@ class Sample(Struct, frozen=True):
         """The columns that hold tags. Where tags are mostly mistyped, the one that has most."""
         if not self.rows:
             return []
+        if self.is_per_token:
+            return [
+                index for index, each in enumerate(self.dialects) if each.bare_scheme == PER_TOKEN
+            ]
         if bare_types:
             outside = [index for index in range(self.width) if self.cells[index]["O"]]
             last = [self.width - 1] if self.width > 1 else []
@@ -115,7 +133,7 @@ class Sample(Struct, frozen=True):
         if most < _LEAST_TAGGED_SHARE * len(self.rows) and self.blank_columns():
             return []  # The tags are masked, and a few tokens look like tags.
         columns = [index for index, count in enumerate(counts) if 2 * count > most]
-        if len(columns) == self.width > 1 and self.dialects[0].has_bare_types:
+        if len(columns) == self.width > 1 and self.dialects[0].bare_scheme:
             del columns[0]  # A few tokens, of which one is O.
         # Bare letters and never an O are more often tokens, or features such as U and L for case.
         return [
@@ -210,17 +228,47 @@ def sample_rows(text: str, settings: ReadingSettings) -> Sample:
     if not lines:  # Either there are only comments, or every token is a hashtag.
         hashed = islice(_HASH_ROW.finditer(text), _SAMPLE_ROWS)
         lines = [line for line in hashed if is_tag(line[0].split()[-1])]
-    if settings.delimiter:
-        return _split(lines, settings.delimiter, marks, settings)
-    tried = []
-    for delimiter in _DELIMITERS:
-        if delimiter == SPACES or any(delimiter in line[0] for line in lines):
+    is_per_token, tried = settings.scheme == PER_TOKEN, []
+    for delimiter in (settings.delimiter,) if settings.delimiter else _DELIMITERS:
+        if delimiter in (SPACES, settings.delimiter) or any(delimiter in line[0] for line in lines):
             sample = _split(lines, delimiter, marks, settings)
             tagged = max(map(sample.tag_count, range(sample.width))) if sample.width > 1 else 0
-            if 2 * tagged >= sample.line_count:
+            if 2 * tagged >= sample.line_count and not is_per_token:
                 return sample
             tried.append((tagged, sample))
+    for _, sample in tried if is_per_token or not settings.scheme else ():
+        if columns := _per_token_columns(sample, is_named=is_per_token):
+            own = Dialect(bare_scheme=PER_TOKEN)
+            dialects = [own if index in columns else Dialect() for index in range(sample.width)]
+            return structs.replace(sample, dialects=dialects)
     return max(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _per_token_columns(sample: Sample, *, is_named: bool) -> list[int]:
+    """Those of parts of speech, or else the last, if the rows are tokens with a class each."""
+    last = sample.width - 1
+    if last < 1 or len(sample.rows) < _LEAST_REGULAR_SHARE * sample.line_count:
+        return []
+    token_column = sample.token_column([last])
+    others = range(token_column + 1, sample.width)
+    usual = [each for each in others if are_usual_parts_of_speech(sample.column(each))]
+    if is_named:
+        return usual or [last]
+    sentences = sample.breaks + 1
+    if sample.is_headed_as_tokens and (ids := sample.id_columns(token_column)):
+        sentences = max(sentences, len(sample.cells[ids[-1]]))
+    words = sample.column(token_column)
+    has_sentences = sample.line_count < _SAMPLE_ROWS or sentences > 1
+    is_running_text = (
+        has_sentences
+        and _LEAST_TOKENS_A_SENTENCE * sentences <= len(words)
+        and 2 * sum(word.count(" ") for word in words) < len(words)
+    )
+    # Blanks may be the place of tags that are withheld.
+    if not is_running_text or last in sample.blank_columns():
+        return []
+    is_classified = sentences > 1 and classify_words(words, sample.column(last))
+    return usual or ([last] if is_classified else [])
 
 
 def _comment_marks(text: str) -> tuple[str, ...]:
@@ -260,8 +308,9 @@ def _split(
     first_line = first.string.count("\n", 0, first.start()) + 1 if first else 1
     cells = [Counter(column) for column in zip(*regular, strict=True)]
     between = (one.string[one.end() : other.start()] for one, other in pairwise(lines))
-    has_blank_lines = any(_BLANK_LINE.search(each) for each in between)
-    dialects = dialects_of(cells, settings.scheme if settings.scheme != "io" else None)
+    breaks = sum(1 for each in between if _BLANK_LINE.search(each))
+    breaks += sum(1 for line in lines if line[0].startswith("</") and ELEMENT.fullmatch(line[0]))
+    dialects = dialects_of(cells, None if settings.scheme in BARE_SCHEMES else settings.scheme)
     return Sample(
         delimiter,
         regular,
@@ -271,7 +320,7 @@ def _split(
         cells,
         dialects,
         comment_marks,
-        has_blank_lines,
+        breaks,
     )
 
 

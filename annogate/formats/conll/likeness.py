@@ -13,6 +13,7 @@ from annogate.formats.settings import ReadingSettings
 from annogate.formats.table.content import is_word
 
 _LEAST_TAGGED_SHARE = 0.75
+_LEAST_UNTYPED_SHARE = 0.9
 _ROWS_WITHOUT_TYPES = 20
 """How many rows of bare O, B and I it takes to tell them from grades or blood groups."""
 _WIDEST_LONE_ROW = 4
@@ -33,6 +34,10 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     sample = sample_rows(head, settings)
     if sample.width < 2:
         return Likeness.NO
+    if sample.is_per_token:
+        # Formats with many columns have parts of speech too, beside what they are about.
+        is_plain = sample.width <= _WIDEST_LONE_ROW or sample.is_headed_as_tokens
+        return Likeness.CERTAIN if is_plain else Likeness.PLAUSIBLE
     columns = sample.tag_columns(bare_types=settings.scheme == "io")
     found = max((_of_column(sample, each, settings) for each in columns), default=Likeness.NO)
     if _is_masked(sample):
@@ -50,7 +55,7 @@ def _of_column(sample: Sample, column: int, settings: ReadingSettings) -> Likene
         return Likeness.NO  # One line of prose fits any layout.
     if _holds_sentences(sample, column):
         return Likeness.NO
-    if dialect.has_bare_types and not is_io:
+    if dialect.bare_scheme and not is_io:
         return _of_bare_types(sample, column)
     if outside and _has_types(cells, LETTERS) and 2 * tagged > rows:
         return Likeness.PLAUSIBLE if _lists_the_tags(sample, column) else Likeness.CERTAIN
@@ -66,6 +71,8 @@ def _of_column(sample: Sample, column: int, settings: ReadingSettings) -> Likene
     prefixed = [cell for cell in cells if cell[1:2] in "-_"]
     if _has_types(prefixed, "I") or (_has_types(prefixed, "BSU") and sample.has_blank_lines):
         return Likeness.CERTAIN
+    if tagged < _LEAST_UNTYPED_SHARE * cells.total() and cells.total() >= _ROWS_WITHOUT_TYPES:
+        return Likeness.PLAUSIBLE  # Letters of a tagset of its own.
     if cells["B"] and cells["I"] and outside and sample.has_blank_lines:
         return Likeness.CERTAIN
     if 2 * outside > cells.total():

@@ -46,7 +46,7 @@ def read_tag_lists(
     counts = spelt_out(vocabulary.counts(codes), known)
     (dialect,) = dialects_of([counts], settings.scheme, expected_scheme(reading))
     vocabulary.parse_with(list_parser(dialect, known))
-    column = TagColumn(reading, vocabulary, failures, has_bare_types=dialect.has_bare_types)
+    column = TagColumn(reading, vocabulary, failures, bare_scheme=dialect.bare_scheme)
     layers = {ENTITIES: column.decode(tokens, codes)}
     failures.report(len(tag_lists))
     reading.summary.layers[ENTITIES] = "tags"

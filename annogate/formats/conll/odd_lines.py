@@ -1,6 +1,5 @@
 """Lines that are not plainly rows: comments, markers, and rows that are padded or at fault."""
 
-import re
 from collections.abc import Sequence
 from enum import IntEnum, auto
 
@@ -9,6 +8,7 @@ from annogate.formats.conll.decoding import UNREAD, Vocabulary
 from annogate.formats.conll.dialects import Dialect
 from annogate.formats.conll.layout import (
     DOCUMENT_START,
+    ELEMENT,
     SENTENCE_BREAK,
     SPACES,
     Layout,
@@ -16,15 +16,17 @@ from annogate.formats.conll.layout import (
     split_row,
     without_trailing_blanks,
 )
-from annogate.formats.conll.tags import INVALID, UNTYPED, parse_tag
+from annogate.formats.conll.tags import INVALID, LETTERS, UNTYPED, parse_tag
 from annogate.formats.failures import Failures
 from annogate.formats.faults import dialect, syntax
 from annogate.formats.reading import Reading
+from annogate.formats.summary import checksum
 from annogate.wording import counted, quoted
 
 _MISSING_TOKEN = "_"
 _LEAST_WITH_FEATURES, _ROWS_OF_A_CONVENTION = 5, 20
-_ELEMENT = re.compile(r"</?[A-Za-z][^<>]*>[\s,;]*")
+_LEAST_WITH_ADDITIONS = 2
+_REMARK_MARKS = ("#", "?", "//", "%")
 
 
 class Marker(IntEnum):
@@ -49,6 +51,8 @@ class OddLines:
         """The rows in which a tag runs on past a space, by that tag."""
         self._short: dict[int, list[tuple[str, int]]] = {}
         """The rows that lack some features before their tag, by their width."""
+        self._long: list[tuple[str, int]] = []
+        """The rows that go on after their columns, with a nested entity's tag or a remark."""
         self.padded_tokens: dict[int, str] = {}
         """By line: tokens that are a space, or start with one."""
 
@@ -64,6 +68,8 @@ class OddLines:
         if not fits and self._lacks_features(cells):
             self._short.setdefault(len(cells), []).append((line, number))
             cells[-1:-1] = [""] * (layout.width - len(cells))
+        elif not fits and self._has_addition(cells):
+            self._long.append((line, number))
         elif not (fits or self._join_spaced_tag(line, number, cells)):
             self._failures.lose(line, _ragged(line, len(cells), layout), number)
             salvaged = _salvage(cells if len(cells) > 1 else split_row(line, SPACES), layout)
@@ -81,8 +87,10 @@ class OddLines:
         others = (cells[each] for each in layout.other_columns)
         return [token or _MISSING_TOKEN, *(tag or UNREAD for tag in tags), *others]
 
-    def settle_short_rows(self) -> None:
-        """Many of one width are a convention: MeCab gives no reading for an unknown word."""
+    def settle_widths(self) -> None:
+        """Report the rows that are too short or too long, as slips or as a convention."""
+        self._settle_long_rows()
+        # MeCab gives no reading for an unknown word.
         for width, rows in self._short.items():
             if len(rows) >= _ROWS_OF_A_CONVENTION:
                 habit = f"{len(rows):,} rows have only {width} columns, and end in their tag"
@@ -90,6 +98,18 @@ class OddLines:
             else:
                 for line, number in rows:
                     self._failures.lose(line, _ragged(line, width, self._layout), number)
+
+    def _settle_long_rows(self) -> None:
+        layout, rows = self._layout, self._long
+        if len(rows) < _LEAST_WITH_ADDITIONS:
+            for line, number in rows:
+                self._failures.lose(line, _ragged(line, len(_cells(line, layout)), layout), number)
+            return
+        habit = f"{len(rows):,} rows go on after column {layout.width}, and that is not scored"
+        self._reading.report(dialect(habit, "give every row that column"), rows[0][1])
+        split = (_cells(line, layout) for line, _ in rows)
+        additions = [(cells[layout.token_column], cells[layout.width :]) for cells in split]
+        self._reading.summary.ignored[str(layout.width + 1)] = checksum(repr(additions))
 
     def settle_spaced_tags(self, vocabulary: Vocabulary) -> dict[str, str]:
         """Report the tags that ran on into a stray column, and give what each was meant to be.
@@ -116,7 +136,7 @@ class OddLines:
                 return Marker.DOCUMENT
             if line.startswith(layout.comment_marks) and not (fits and self._has_tag(line, cells)):
                 return Marker.COMMENT
-            if _ELEMENT.fullmatch(line):
+            if ELEMENT.fullmatch(line):
                 if not self._has_elements:
                     habit = "lines of markup stand between the rows, and end a sentence"
                     self._reading.report(dialect(habit, "make them comments, with #"), number)
@@ -139,6 +159,16 @@ class OddLines:
         layout = self._layout
         is_plain = layout.token_column == 0 and layout.tag_columns == (layout.width - 1,)
         return is_plain and _LEAST_WITH_FEATURES <= len(cells) < layout.width and is_tag(cells[-1])
+
+    def _has_addition(self, cells: list[str]) -> bool:
+        """Whether a whole row is followed by a remark, or by the tags of nested entities."""
+        layout = self._layout
+        if layout.delimiter != "\t" or len(cells) <= layout.width or not layout.tag_columns:
+            return False
+        own, added = parse_tag(cells[layout.tag_columns[-1]]), cells[layout.width :]
+        are_nested = all(parse_tag(each).letter in LETTERS for each in [own.name, *added])
+        is_remark = added[0].startswith(_REMARK_MARKS)
+        return own.letter != INVALID and (are_nested or is_remark)
 
     def _join_spaced_tag(self, line: str, number: int, cells: list[str]) -> bool:
         """Make one cell of the last tag and the words after it, if they can be its type."""

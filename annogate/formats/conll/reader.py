@@ -15,7 +15,7 @@ from annogate.formats.columns import (
 )
 from annogate.formats.conll.cells import Cells
 from annogate.formats.conll.decoding import Vocabulary
-from annogate.formats.conll.dialects import Dialect, dialects_of, is_blank
+from annogate.formats.conll.dialects import Dialect, dialects_of, has_gaps, is_blank
 from annogate.formats.conll.documents import make_documents
 from annogate.formats.conll.layout import Layout, Sample, sample_rows
 from annogate.formats.conll.lists import read_tag_lists
@@ -24,7 +24,7 @@ from annogate.formats.conll.rows import blocks_of, read_rows
 from annogate.formats.conll.sentences import check_ids, check_sentence_lengths, check_tokens
 from annogate.formats.conll.tag_column import Decoded, TagColumn, expected_scheme
 from annogate.formats.conll.tag_lines import has_only_tags, tag_lines
-from annogate.formats.conll.tags import Tag, parse_tag
+from annogate.formats.conll.tags import PER_TOKEN, Tag, parse_tag
 from annogate.formats.failures import Failures
 from annogate.formats.faults import syntax, unknown_column
 from annogate.formats.predictions import (
@@ -45,7 +45,7 @@ def read(reading: Reading) -> Iterator[Document]:
     if has_only_tags(text):
         yield from read_tag_lists(reading, *tag_lines(text))
         return
-    sample = sample_rows(text, reading.settings)
+    sample = _sample(reading, text)
     named = _named_columns(reading, sample, text)
     layout = None if named is None else _layout(reading, sample, named, text)
     if named is None or layout is None:
@@ -94,6 +94,18 @@ def read_column_pair(
     yield from _paired_documents(reading, rows, [str(each + 1) for each in range(layout.width)])
 
 
+def _sample(reading: Reading, text: str) -> Sample:
+    """Parts of speech do not stand in for the other side's spans, and a model's need no proof."""
+    settings, other = reading.settings, reading.template
+    if expected_scheme(reading) == PER_TOKEN:
+        settings = structs.replace(settings, scheme=PER_TOKEN)
+    sample = sample_rows(text, settings)
+    has_spans = other and other.layers and other.choices.get("scheme") != PER_TOKEN
+    if sample.is_per_token and has_spans and not settings.scheme:
+        return structs.replace(sample, dialects=[Dialect()] * sample.width)
+    return sample
+
+
 def _text_and_utf8(reading: Reading) -> tuple[str | None, bytes]:
     """The text with plain line ends, and the same in UTF-8, which most files are already."""
     data = reading.data()
@@ -115,13 +127,14 @@ class _Rows:
     ) -> None:
         self._reading = reading
         self._habits: set[str] = set()
+        self._is_per_token = any(each.bare_scheme == PER_TOKEN for each in dialects)
         self.layout = layout
         self.failures = Failures(reading)
         self.odd_lines = OddLines(reading, layout, dialects, self.failures)
         wanted = [*layout.tag_columns, *layout.other_columns]
         vocabularies = [Vocabulary(parse_tag) for _ in wanted]
         self.tokens, codes = read_rows(blocks, layout, self.odd_lines, vocabularies)
-        self.odd_lines.settle_short_rows()
+        self.odd_lines.settle_widths()
         self.cells = dict(zip(wanted, map(Cells, vocabularies, codes), strict=True))
         self.dialects: dict[int, Dialect] = {}
 
@@ -133,7 +146,9 @@ class _Rows:
         """Columns that `are_alike` spell their tags as the first does."""
         counts = [self.cells[each].counts for each in columns]
         scheme, meant = self._reading.settings.scheme, self.settle_spaced_tags()
-        dialects = dialects_of(counts, scheme, expected_scheme(self._reading))
+        dialects = dialects_of(
+            counts, PER_TOKEN if self._is_per_token else scheme, expected_scheme(self._reading)
+        )
         if are_alike:
             dialects = [dialects[0] if each == Dialect() else each for each in dialects]
         for column, cells, dialect in zip(columns, counts, dialects, strict=True):
@@ -152,7 +167,7 @@ class _Rows:
             cells.vocabulary,
             failures,
             title=title,
-            has_bare_types=self.dialects.get(column, Dialect()).has_bare_types,
+            bare_scheme=self.dialects.get(column, Dialect()).bare_scheme,
             habits=self._habits if reading is self._reading else None,
         )
         return tags.decode(self.tokens, cells.codes)
@@ -173,6 +188,10 @@ def _layered_documents(
     found = _tag_columns(reading, sample, rows)
     if not found:
         _report_no_tags(reading, sample, str([each.checksum() for each in rows.cells.values()]))
+        return
+    is_asked_for = reading.settings.format or reading.settings.tag_column
+    if not is_asked_for and any(has_gaps(rows.cells[each].counts) for each in found):
+        reading.give_up("its expressions have gaps, with tags in lower case")
         return
     columns = {
         index: Column(sample.name(index), index, cells.labels(), cells.digest)
@@ -214,7 +233,7 @@ def _tag_columns(reading: Reading, sample: Sample, rows: _Rows) -> list[int]:
     """The columns that hold tags, now that all their cells are known. Settles their dialects."""
     layout = rows.layout
     others = set(layout.other_columns).difference(layout.id_columns)
-    blank = [each for each in sample.blank_columns() if each in others]
+    blank = [each for each in sample.blank_columns() if each in others and not sample.is_per_token]
     rows.settle_dialects([*layout.tag_columns, *blank])
     found = sorted([*layout.tag_columns, *filter(rows.holds_tags, blank)])
     masked = [each for each in blank if is_blank(rows.cells[each].counts)]
@@ -305,7 +324,7 @@ def _layout(reading: Reading, sample: Sample, named: dict[str, int], text: str) 
             delimiter=sample.delimiter, width=2, least_width=2, token_column=0, tag_columns=(1,)
         )
     token_column, found = _find_columns(reading, sample, named)
-    blank = sample.blank_columns()
+    blank = [] if sample.is_per_token else sample.blank_columns()
     if (chosen := named.get(_TAG_SETTING)) is not None:
         # In system output, the column that is named may be a copy of the gold.
         if reading.side.is_output:
@@ -333,7 +352,7 @@ def _first_dialects(reading: Reading, sample: Sample, layout: Layout) -> list[Di
     """Those of the tag columns, as far as the first rows show."""
     is_io = reading.settings.scheme == "io"
     if is_io or not sample.rows:
-        return [Dialect(has_bare_types=is_io)] * len(layout.tag_columns)
+        return [Dialect(bare_scheme="io" if is_io else None)] * len(layout.tag_columns)
     return [sample.dialects[column] for column in layout.tag_columns]
 
 

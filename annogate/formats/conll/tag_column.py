@@ -1,8 +1,8 @@
 """From one column of tags to its entities and its findings."""
 
 import sys
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import TypeAlias
 
@@ -16,25 +16,24 @@ from annogate.formats.conll.decoding import (
     UNREAD,
     Chunks,
     Decoder,
-    Flags,
     Numbers,
     Vocabulary,
 )
 from annogate.formats.conll.packed import EntityArrays
 from annogate.formats.conll.tags import GOES_ON, UNTYPED, Tag
 from annogate.formats.conll.tokens import Tokens
-from annogate.formats.failures import Failures
+from annogate.formats.failures import LEAST_SHARE, Failures
 from annogate.formats.faults import dialect
 from annogate.formats.reading import Reading
 from annogate.model import Entity, Place, Tags
-from annogate.wording import counted, visible
+from annogate.wording import counted, quoted, visible
 
 _Found: TypeAlias = tuple[Fault, Place, str | None]
 """A fault, its place and the name of its document."""
 
 _START, _END, _AFTER_END = range(3)
 _HABIT_CELLS = 20
-"""From this many cells that list several tags, there is one finding for all."""
+"""From this many cells with one bad tag, or with lists of tags, there is one finding for all."""
 _PACKED_FROM = 1_000
 """In documents with fewer entities than this, NumPy's overhead outweighs what arrays save."""
 
@@ -67,7 +66,7 @@ class TagColumn:
         failures: Failures,
         *,
         title: str = "",
-        has_bare_types: bool = False,
+        bare_scheme: str | None = None,
         habits: set[str] | None = None,
     ) -> None:
         """Findings start with the `title`. `habits` has the dialects that have been reported,
@@ -78,7 +77,7 @@ class TagColumn:
         self._title = visible(title)
         self._habits = set() if habits is None else habits
         self._borrows_types: bool | None = None
-        scheme = "io" if has_bare_types else reading.settings.scheme
+        scheme = bare_scheme or reading.settings.scheme
         self._decoder = Decoder(vocabulary, scheme, expected_scheme(reading))
 
     def decode(self, tokens: Tokens, codes: Numbers) -> Decoded:
@@ -110,7 +109,7 @@ class TagColumn:
             if not self._borrows_types:
                 return codes
             habit = "only the first tag of an entity has its type"
-            self._report_habit(habit, "write the type after I too", tokens, is_bare)
+            self._report_habit(habit, "write the type after I too", tokens, is_bare.argmax())
         opened = [tag.label if tag.letter in GOES_ON else UNTYPED for tag in vocabulary.tags]
         carried = np.array([vocabulary[Tag("I", label).name] for label in opened])
         # Each token's source is the latest one up to it that is no bare I, or opens a sentence.
@@ -123,6 +122,9 @@ class TagColumn:
         chunks = self._decoder.decode(codes, tokens.opens)
         self._report_spelling(tokens, codes)
         self._report_transitions(tokens, codes, chunks)
+        if len(chunks.crossings):
+            habit = "entities run on over the ends of sentences, and are scored in parts"
+            self._report_habit(habit, "join those sentences", tokens, chunks.crossings[0])
         first, last = chunks.first, chunks.last
         if self._reading.settings.repair == "discard":
             valid = ~(chunks.bad_start | chunks.bad_end)
@@ -136,17 +138,18 @@ class TagColumn:
             for line, name in zip(tokens.lines(at), tokens.names(at), strict=True)
         ]
 
-    def _report_habit(self, habit: str, standard: str, tokens: Tokens, where: Flags) -> None:
+    def _report_habit(self, habit: str, standard: str, tokens: Tokens, first: np.integer) -> None:
         if habit not in self._habits:
             self._habits.add(habit)
-            (place,) = self._places(tokens, np.array([where.argmax()]))
+            (place,) = self._places(tokens, np.array([first]))
             self._reading.side.log.add(dialect(habit, standard), *place)
 
     def _report_spelling(self, tokens: Tokens, codes: Numbers) -> None:
         tags = self._vocabulary.tags
         for code, tag in enumerate(tags):
             if tag.habit and tag.habit not in self._habits:
-                self._report_habit(tag.habit, f"write {visible(tag.name)}", tokens, codes == code)
+                first = (codes == code).argmax()
+                self._report_habit(tag.habit, f"write {visible(tag.name)}", tokens, first)
         invalid = self._vocabulary.tables().types == UNKNOWN_TYPE
         invalid[self._vocabulary[UNREAD]] = False
         if invalid.any():
@@ -156,23 +159,30 @@ class TagColumn:
                 written = tags[codes[token]].label
                 fault = faults.bad_tag(written, tokens.word(token), self._advice(written))
                 found.append((fault, *place))
-            for each in self._with_lists_as_one(found):
+            is_misread = len(found) >= LEAST_SHARE * len(codes)
+            for each in found if is_misread else self._with_habits_as_one(found):
                 self._failures.add(*each)
 
-    def _with_lists_as_one(self, found: list[_Found]) -> list[_Found]:
-        """Many cells that list several tags are one habit, and so one finding."""
-        lists = [each for each in found if _lists_tags(each[0].mark)]
-        if len(lists) < _HABIT_CELLS:
-            return found
-        for _, place, _ in lists:
-            self._reading.unreadable_at(place.line or 0)
-        first, place, name = lists[0]
-        fault = structs.replace(
-            first,
-            message=f"{first.message} ({len(lists):,} tokens have several tags)",
-            subject=tuple(str(each.subject) for each, _, _ in lists),
-        )
-        return [(fault, place, name), *(each for each in found if not _lists_tags(each[0].mark))]
+    def _with_habits_as_one(self, found: list[_Found]) -> Iterator[_Found]:
+        by_habit = defaultdict(list)
+        for each in found:
+            written = each[0].mark
+            by_habit[
+                "several tags" if _lists_tags(written) else f"the tag {quoted(written)}"
+            ].append(each)
+        for habit, alike in by_habit.items():
+            if len(alike) < _HABIT_CELLS:
+                yield from alike
+                continue
+            for _, place, _ in alike:
+                self._reading.unreadable_at(place.line or 0)
+            first, place, name = alike[0]
+            fault = structs.replace(
+                first,
+                message=f"{first.message} ({len(alike):,} tokens have {habit})",
+                subject=tuple(str(each.subject) for each, _, _ in alike),
+            )
+            yield fault, place, name
 
     def _advice(self, written: str) -> str:
         names = self._reading.settings.tag_names

@@ -16,7 +16,7 @@ def has_only_tags(text: str) -> bool:
     if not cells["O"] and not any(cell[1:2] == "-" for cell in cells):
         return False
     (dialect,) = dialects_of([cells], None)
-    if dialect.has_bare_types:  # Then any word is a tag, so tokens must not be there too.
+    if dialect.bare_scheme:  # Then any word is a tag, so tokens must not be there too.
         openers = Counter(row[0] for row in rows if row)
         if 2 * openers["O"] <= openers.total() or 2 * cells["O"] <= cells.total():
             return False

@@ -17,6 +17,9 @@ MASKED: Final = -100
 """The integer tag of a position that is not scored. In transformers, it marks padding and the
 later pieces of a word."""
 
+PER_TOKEN: Final = "per-token"
+"""The scheme in which each token is an entity of its own, so that F1 is accuracy."""
+
 LETTERS: Final = "BIESLUM"
 GOES_ON: Final = "BIM"
 """The letters after which an entity can go on."""
@@ -71,8 +74,12 @@ SCHEMES: Final = {
             "ioe1", "IE", ("IE", "IE"), ("I", "E"), "E- only separates two entities of one type"
         ),
         Scheme("io", "I", ("I", "I"), ("I", "I"), "a run of one type is one entity"),
+        Scheme(PER_TOKEN, "S", ("S", "S"), ("S", "S"), "each token has a tag of its own"),
     )
 }
+
+BARE_SCHEMES: Final = ("io", PER_TOKEN)
+"""In these, any word is a tag."""
 
 _PREFIXED = re.compile(rf"([{LETTERS}{LETTERS.lower()}])(?:([-_])\s*(.+))?")
 _SUFFIXED = re.compile(rf"(.+)[-_]([{LETTERS}])")
@@ -103,7 +110,11 @@ def parse_tag(written: str) -> Tag:
 
 
 def tag_parser(scheme: str | None) -> Callable[[str], Tag]:
-    return _parse_io_tag if scheme == "io" else parse_tag
+    return {"io": _parse_io_tag, PER_TOKEN: _parse_own_tag}.get(scheme or "", parse_tag)
+
+
+def _parse_own_tag(written: str) -> Tag:
+    return Tag("S", written.strip()) if written.strip() else Tag(INVALID, written)
 
 
 def _parse_io_tag(written: str) -> Tag:

@@ -24,7 +24,7 @@ class Lines(Format):
     def likeness(self, head: str, settings: ReadingSettings) -> Likeness:
         from annogate.formats.lines.layouts import likeness
 
-        return likeness(head, settings, is_named=settings.format == self.name)
+        return likeness(head, is_named=settings.format == self.name)
 
     def read(self, reading: Reading) -> Iterator[Document]:
         from annogate.formats.lines.reader import read

@@ -14,7 +14,19 @@ from annogate.sources import Source, Unreadable
 
 _Exists: TypeAlias = Callable[[str], bool]
 
-_TEXT_WORDS = ("text", "texts", "sentences", "sents", "words", "tokens", "in", "x", "X")
+_TEXT_WORDS = (
+    "text",
+    "texts",
+    "sentences",
+    "sents",
+    "words",
+    "tokens",
+    "title",
+    "titles",
+    "in",
+    "x",
+    "X",
+)
 _LABEL_WORDS = ("out", "tags", "slots", "label", "labels", "intent", "intents", "y", "Y")
 _CLASSES = (
     ("neg", "pos", "neu"),

@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from annogate.formats import Likeness
-from annogate.formats.lines import parts_of_speech
-from annogate.formats.settings import ReadingSettings
+from annogate.formats.conll.dialects import dialects_of
+from annogate.formats.conll.parts_of_speech import classify_words
 from annogate.formats.table.content import is_word
 
 Example: TypeAlias = dict[str, str | list[str]]
@@ -98,7 +98,11 @@ def tagged_words(line: str, mark: str) -> Example | None:
 def words_with_parts(line: str, mark: str) -> Example | None:
     """`Ana/NNP ran/VBD`"""
     found = tagged_words(line, mark)
-    return found and {**found, TAGS: parts_of_speech.as_spans(found[TAGS])}
+    # Some tagsets have O for a pronoun, which is no name for a type.
+    return found and {
+        **found,
+        TAGS: [f"S-({tag})" if tag in ("O", "0") else f"S-{tag}" for tag in found[TAGS]],
+    }
 
 
 def marked_pairs(text: str) -> list[Example | None]:
@@ -126,21 +130,18 @@ def layout_of(sample: Sequence[str]) -> Layout | None:
         layouts.append(partial(tagged_words, mark=mark))
     for mark in sorted(set(re.findall(r"\S([/_])(?:NN|NOUN|nn?)(?!\S)", text))):
         words, _, tags = zip(*(each.rpartition(mark) for each in text.split()), strict=True)
-        if parts_of_speech.are_parts_of_speech(words, tags):
+        if classify_words(words, tags):
             layouts.append(partial(words_with_parts, mark=mark))
     layouts.append(leading_class)
     return next((e for e in layouts if 2 * sum(map(bool, map(e, sample))) > len(sample)), None)
 
 
-def likeness(head: str, settings: ReadingSettings, *, is_named: bool) -> Likeness:
+def likeness(head: str, *, is_named: bool) -> Likeness:
     sample = sample_of(head)
     layout = layout_of(sample)
     if has_marked_pairs(sample):
         return Likeness.CERTAIN
     if layout is None:
-        # With the io scheme, such a file is asked for as CoNLL.
-        if settings.scheme != "io" and parts_of_speech.has_word_on_each_line(head):
-            return Likeness.CERTAIN
         if is_named and not sample:
             return Likeness.DAMAGED
         return Likeness.PLAUSIBLE if is_named and are_short(sample) else Likeness.NO
@@ -180,6 +181,9 @@ def _tag_words(examples: Sequence[Example]) -> bool:
     """Most lines have several tokens and as many tags. O is the commonest, if there is one."""
     whole = sum(len(each["tokens"]) == len(each[TAGS]) > 2 for each in examples)
     tags = Counter(tag for each in examples for tag in each[TAGS])
-    return 2 * whole > len(examples) and (
+    if 2 * whole <= len(examples):
+        return False
+    are_valid = dialects_of([tags], None)[0].tag_count(tags) >= _LEAST_SHARE * tags.total()
+    return are_valid and (
         tags.most_common(1)[0][0] == "O" or all(tag.startswith("S-") for tag in tags)
     )

@@ -7,7 +7,6 @@ from functools import partial
 from annogate.formats.converted import convert
 from annogate.formats.failures import Failures
 from annogate.formats.faults import syntax
-from annogate.formats.lines import parts_of_speech
 from annogate.formats.lines.files import class_of, class_of_folder, group_of, holds_tags
 from annogate.formats.lines.layouts import (
     TAGS,
@@ -54,8 +53,6 @@ def read(reading: Reading) -> Iterator[Document]:
         examples = _with_relations(written, failures)
     elif not paths and (layout := layout_of(sample)):
         examples = _parsed(lines, layout, failures)
-    elif not paths and parts_of_speech.has_word_on_each_line(written):
-        examples = _by_sentence(written, failures)
     elif _are_aligned(reading, lines, columns):
         examples = _joined(lines, *columns.values(), has_tags=holds_tags(sample))
     else:
@@ -100,19 +97,6 @@ def _with_relations(text: str, failures: Failures) -> list[Example | None]:
         if line and not (example or is_relation or line.startswith("Comment")):
             fault = syntax("the line is no marked sentence, relation or comment", "Correct it.")
             failures.lose(line, fault, number)
-    return examples
-
-
-def _by_sentence(text: str, failures: Failures) -> list[Example | None]:
-    examples: list[Example | None] = [None] * (text.count("\n") + 1)
-    for first, rows in parts_of_speech.sentences(text).items():
-        for number, row in enumerate(rows, first + 1):
-            if len(row) < 2:
-                fault = syntax("the row has no word, or no tag", "Add it, or delete the row.")
-                failures.lose(row[0], fault, number)
-        if whole := [row for row in rows if len(row) == 2]:
-            words, tags = zip(*whole, strict=True)
-            examples[first] = {"tokens": list(words), TAGS: parts_of_speech.as_spans(tags)}
     return examples
 
 

@@ -17,6 +17,7 @@ _FIELDS = (
     'qas"',
     'stop"',
 )
+_HEAD_CHARACTERS = 1 << 19
 
 
 class Nested(Format):
@@ -31,10 +32,10 @@ class Nested(Format):
         if not opens_as_json(head):
             return Likeness.NO
         if re.match(_OPENING, head) or any(re.search(each, head) for each in _FIELDS):
-            from annogate.formats.nested.likeness import is_nested
+            from annogate.formats.nested.likeness import likeness
 
-            if is_nested(head):
-                return Likeness.CERTAIN
+            if found := likeness(head[:_HEAD_CHARACTERS]):
+                return found
         return general_likeness(head, settings) if settings.format == self.name else Likeness.NO
 
     def read(self, reading: Reading) -> Iterator[Document]:

@@ -1,5 +1,6 @@
 """Finds the records in a JSON value, each with what the keys above it say."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -85,7 +86,8 @@ def _paragraphs(article: Any, steps: Steps) -> Iterator[tuple[Steps, Any]]:
 
 
 def _in_lists(value: Fields, keys: list[str]) -> Iterator[tuple[Steps, Any]]:
-    are_telling = all(isinstance(each, list) for each in value.values())
+    is_envelope = len(value) == 1 and re.fullmatch("[a-z_]+s", keys[0])  # As in {"reviews": []}
+    are_telling = not is_envelope and all(isinstance(each, list) for each in value.values())
     for key in keys:
         for number, item in enumerate(map(_of_pair, value[key])):
             yield (key, number), _under(key, item, may_be_class=are_telling)

@@ -8,43 +8,40 @@ from typing import Any
 
 from msgspec import DecodeError, json
 
+from annogate.formats import Likeness
 from annogate.formats.nested.items import SPLIT, Fields, has_tags, items_in
 from annogate.formats.nested.spans import SPANS, with_listed_spans
 from annogate.formats.records import names
 from annogate.formats.records.layout import STRING_OR_BRACKET, extents
+from annogate.formats.records.sample import MOST_RECORDS, likeness_of_rows
 from annogate.formats.records.spelling import spelling_of
 from annogate.formats.settings import ReadingSettings
-from annogate.formats.table.content import is_prose, repeats_like_labels
-from annogate.formats.table.header import names_a_label
 
-_MOST_RECORDS = 60
-_FEWEST_ROWS = 6
 _PAIRS = r'\s*\[\s*\[\s*"'
 
 
-def is_nested(head: str) -> bool:
+def likeness(head: str) -> Likeness:
     items = (each for value in _values(head) for each in items_in(value))
-    found = [
-        (steps, item) for steps, item in islice(items, _MOST_RECORDS) if isinstance(item, dict)
-    ]
+    found = [(steps, item) for steps, item in islice(items, MOST_RECORDS) if isinstance(item, dict)]
     listed = filter(None, (with_listed_spans(item) for _, item in found))
     if any(isinstance(each.get("text"), str) and _are_spans(each[SPANS]) for each in listed):
-        return True
+        return Likeness.CERTAIN
     records = [item for steps, item in found if steps or re.match(_PAIRS, head)]
     if not records:
-        return False
+        return Likeness.NO
     first, steps = records[0], found[0][0]
     if "tokens" in first and {"h", "t"} <= first.keys():  # Mentions, under their relation.
-        return True
-    if steps and isinstance(steps[-1], int) and SPLIT not in first:
-        return False  # Any list has some key, and one list of records is an envelope.
-    if has_tags(first):
-        return not (SPLIT in first and _is_envelope(head))
-    if any(_are_spans(each.get(key)) for each in records for key in names.SPANS):
-        return not (SPLIT in first and _is_envelope(head)) and any(
-            isinstance(first.get(key), str) for key in names.TEXT
-        )
-    return _have_classes(records)
+        return Likeness.CERTAIN
+    # Any list has some key, and the reader of flat records opens an envelope around spans.
+    is_in_any_list = bool(steps) and isinstance(steps[-1], int) and SPLIT not in first
+    if has_tags(first) or any(map(_has_spans, records)):
+        has_text = has_tags(first) or any(isinstance(first.get(key), str) for key in names.TEXT)
+        is_wrapped = is_in_any_list or (SPLIT in first and _is_envelope(head))
+        return Likeness.CERTAIN if has_text and not is_wrapped else Likeness.NO
+    if is_in_any_list and len({steps[0] for steps, _ in found}) > 1:
+        return Likeness.NO  # The keys would be the classes.
+    as_rows = likeness_of_rows(records)
+    return as_rows if as_rows >= Likeness.LIKELY else Likeness.NO
 
 
 def _is_envelope(head: str) -> bool:
@@ -54,21 +51,13 @@ def _is_envelope(head: str) -> bool:
     return False
 
 
+def _has_spans(record: Fields) -> bool:
+    return any(_are_spans(record.get(key)) for key in names.SPANS)
+
+
 def _are_spans(value: Any) -> bool:
     spelling = isinstance(value, list) and value and spelling_of(value[0], ReadingSettings())
     return bool(spelling and spelling.has_offsets)
-
-
-def _have_classes(records: list[Fields]) -> bool:
-    columns = {
-        key: [str(each[key]) for each in records if type(each.get(key)) in (str, int)]
-        for key in records[0]
-    }
-    full = {key: cells for key, cells in columns.items() if len(cells) >= _FEWEST_ROWS}
-    return any(map(is_prose, full.values())) and any(
-        (key in names.CLASSES or names_a_label(key.lower())) and repeats_like_labels(cells)
-        for key, cells in full.items()
-    )
 
 
 def _values(head: str) -> Iterator[Any]:

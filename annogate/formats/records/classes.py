@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from msgspec import json
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from annogate.formats.reading import Reading
 from annogate.formats.records import names
 from annogate.formats.records.fields import Kind
 from annogate.formats.records.record import WHOLE, Record, plain
+from annogate.formats.table.content import cell_of
 from annogate.model import ENTITIES, LABELS
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def classes_of(value: Any) -> list[str]:
     """One class, a list of them, or as spaCy's `cats`, a score for each."""
     if isinstance(value, dict):
         return [name for name, score in value.items() if score >= _LIKELY]
-    return list(filter(None, map(_cell, value if isinstance(value, list) else [value])))
+    return list(filter(None, map(cell_of, value if isinstance(value, list) else [value])))
 
 
 def follows_table(reading: Reading) -> bool:
@@ -46,6 +46,7 @@ def table_of(reading: Reading, contents: "Contents", records: Iterable[Record]) 
     settings = reading.settings
     separator = settings.label_separator or LIST_SEPARATOR
     are_classes = {key for key, field in contents.fields.items() if field.kind is Kind.CLASSES}
+    others = {key for key, field in contents.fields.items() if field.kind is Kind.OTHER}
     headings: dict[str, None] = {}
     rows, lines, has_lists = [], [], bool(settings.label_separator)
     for record in records:
@@ -54,16 +55,17 @@ def table_of(reading: Reading, contents: "Contents", records: Iterable[Record]) 
         row = {}
         for key, raw in record.fields.items():
             value = plain(raw)
-            if isinstance(value, list | dict) and (key in are_classes or key in names.CLASSES):
+            is_meant = key in are_classes or (key in names.CLASSES and key not in others)
+            if is_meant and isinstance(value, list | dict):
                 row[key], has_lists = separator.join(classes_in(record, key)), True
             else:
-                row[key] = _cell(value)
+                row[key] = cell_of(value)
         headings |= dict.fromkeys(row)
         rows.append(row)
         lines.append(record.line)
     # The order of an object's keys means nothing, but a table's main labels are its last.
     usual = (*names.TELLING_CLASSES, *(key for key in names.CLASSES if key in are_classes))
-    main = next((key for key in usual if key in headings), None)
+    main = next((key for key in usual if any(row.get(key) for row in rows)), None)
     if main and not reading.side.is_output:
         headings[main] = headings.pop(main)
     summary = reading.summary
@@ -87,9 +89,3 @@ def name_columns(reading: Reading, contents: "Contents") -> None:
         label_column=settings.label_column or settings.label_field,
         id_column=settings.id_column or (contents.name if has_other_id else None),
     )
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return value.strip()
-    return "" if value is None else json.encode(value, order="sorted").decode().removesuffix(".0")

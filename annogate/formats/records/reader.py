@@ -7,6 +7,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from annogate.errors import CannotJudge
+from annogate.formats import Likeness
 from annogate.formats.reading import Reading
 from annogate.formats.records import both, classes, label_studio, prodigy, pubannotation
 from annogate.formats.records.contents import Contents
@@ -16,7 +17,8 @@ from annogate.formats.records.faults import no_span_field, unknown_shape
 from annogate.formats.records.fields import Kind
 from annogate.formats.records.file import PREDICTIONS, RecordFile, quiet_reading, slice_of
 from annogate.formats.records.plan import Plan
-from annogate.formats.records.record import Record, opens_with
+from annogate.formats.records.record import Record, opens_with, plain
+from annogate.formats.records.sample import likeness_of_rows
 from annogate.formats.records.stream import is_array, records, whole_file
 from annogate.model import ENTITIES, LABELS, Document, labels_of
 from annogate.wording import quoted, suggestion
@@ -136,11 +138,15 @@ class _File:
         if plan.spans or plan.is_prodigy or not plan.keys:
             return False
         if other and other.layers:
-            is_new_kind = self._reading.side.is_change and ENTITIES not in other.layers
-            return classes.follows_table(self._reading) or (
-                is_new_kind and bool(plan.layers.classes)
-            )
-        return bool(plan.layers.classes)
+            if classes.follows_table(self._reading):
+                return True
+            if not self._reading.side.is_change or ENTITIES in other.layers:
+                return False
+        return bool(plan.layers.classes) or self._has_unnamed_classes()
+
+    def _has_unnamed_classes(self) -> bool:
+        rows = [{key: plain(raw) for key, raw in each.fields.items()} for each in self._sample]
+        return likeness_of_rows(rows) >= Likeness.LIKELY
 
     def _rows(self) -> Iterator[Document]:
         from annogate.formats.table.documents import documents

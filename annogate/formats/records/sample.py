@@ -1,11 +1,13 @@
 """Telling JSON records by a file's head, which may be cut short and so is searched, not parsed."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
 from msgspec import DecodeError, json
 
+from annogate import limits
 from annogate.formats import Likeness
 from annogate.formats.records import names
 from annogate.formats.settings import ReadingSettings
@@ -22,6 +24,8 @@ _TRIPLE = r'\[(?:\s*-?[\d.]+\s*,){2}\s*"[^"]*"[^\[\]]{0,100}\]'
 # The item is only looked at, since an envelope's first record has lists of its own.
 _FIRST_ITEM = rf'"(\w+)"\s*:\s*\[(?:\s*\[\s*\]\s*,)*+\s*(?:\[\s*)?(?=({_OBJECT}|{_TRIPLE}))'
 _MOST_ITEMS = 40
+MOST_RECORDS = 200
+_LONG_SAMPLE = 5_000
 _TELLING_CLASS = "|".join([*names.TELLING_CLASSES, r"\w{1,40}_label"])
 
 
@@ -78,7 +82,7 @@ def general_likeness(head: str, settings: ReadingSettings) -> Likeness:
     has_text = _has(head, texts, '"') or _has(head, "|".join(names.TOKENS), r'\[[\s\[]*"')
     if has_text and _has_spans(head, settings) and not _has_wanted_tags(head, settings):
         return Likeness.CERTAIN
-    if _has(head, _TELLING_CLASS) and (found := _likeness_of_classes(head)):
+    if found := _likeness_of_classes(head):
         return found
     # A text with no spans yet, or a first record that is cut short, goes by its neighbours.
     has_own_text = _has(head, "|".join(["text", *_last_step(settings.text_field)]), '"')
@@ -125,9 +129,37 @@ def _likeness_of_classes(head: str) -> Likeness:
     from annogate.formats.records.layout import extents
 
     records = []
-    for start, end in islice(extents(head, r"[\s,\[\]]"), _MOST_ITEMS):
+    for start, end in islice(extents(head, r"[\s,\[\]]"), MOST_RECORDS):
         with suppress(DecodeError, RecursionError):
             records.append(json.decode(head[start:end], type=dict))
+    found = _likeness_of_named_classes(head, records) if _has(head, _TELLING_CLASS) else Likeness.NO
+    if found in (Likeness.CERTAIN, Likeness.PLAUSIBLE):
+        return found
+    as_rows = likeness_of_rows(records)
+    return as_rows if as_rows in (Likeness.CERTAIN, Likeness.LIKELY) else found
+
+
+def likeness_of_rows(records: Sequence[Mapping[str, object]]) -> Likeness:
+    """Whether the records are those of a label table, whatever their fields are called."""
+    from annogate.formats.table.content import cell_of
+    from annogate.formats.table.evidence import likeness_of_columns
+
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    if len(keys) > limits.SPAN_FIELDS or {"role", "content"} == set(keys):
+        return Likeness.NO
+    columns = [[cell_of(_words(each.get(key))) for each in records] for key in keys]
+    size = sum(len(cell) for cells in columns for cell in cells)
+    return likeness_of_columns(keys, columns, is_long=size > _LONG_SAMPLE)
+
+
+def _words(value: object) -> object:
+    """A list of words that hardly repeat is a text."""
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return " ".join(value) if 3 * len(set(value)) > len(value) else value
+    return value
+
+
+def _likeness_of_named_classes(head: str, records: list[dict[str, object]]) -> Likeness:
     own = [key for each in records[:1] for key in each if re.fullmatch(_TELLING_CLASS, key)]
     # With several such names, a record holds several items.
     keys = (*names.TELLING_CLASSES, *own) if len(own) == 1 else names.TELLING_CLASSES

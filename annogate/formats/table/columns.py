@@ -27,6 +27,7 @@ from annogate.formats.table.content import (
     is_prose,
 )
 from annogate.formats.table.header import (
+    are_numbers,
     column_name,
     names_a_label,
     names_no_label,
@@ -161,8 +162,8 @@ class Chooser:
         if identifier is not None and identifier != label:
             return [identifier], True
         others = [index for index in range(len(names)) if index != label]
-        # An unnamed column is the row index that pandas adds, and moves when rows do.
-        others = [index for index in others if names[index]] or others
+        # Unnamed numbers are the row index that pandas adds, which moves when rows do.
+        others = [i for i in others if names[i] or not are_numbers(self._table.column(i))] or others
         # Other labels are no part of what a row is, unless rows cannot be told apart without them.
         items = [index for index in others if not self._kinds.is_remark(index)]
         unnamed = [index for index in others if not names_a_label(names[index])]

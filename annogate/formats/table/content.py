@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from msgspec import json
+
 from annogate.splits import split_by_name
 
 _FEW_ROWS = 20
@@ -12,7 +14,8 @@ _LEAST_SPACES = 3
 _LEAST_UNSPACED = 15
 _LEAST_ROWS_A_PHRASE = 10
 _MOST_LABELS = 5_000
-_MEASURE = re.compile(r"[-+]?\d*\.\d*[1-9]\d*(e[-+]?\d+)?|\d+-\d+.*|https?://.*|\[?\{.*")
+_GRADE = r"[-+]?\d*\.\d*[1-9]\d*(e[-+]?\d+)?"
+_MEASURE = re.compile(rf"{_GRADE}|\d+-\d+.*|https?://.*|\[?\{{.*")
 
 
 def repeats_like_labels(cells: Sequence[str]) -> bool:
@@ -33,6 +36,13 @@ def repeats_like_labels(cells: Sequence[str]) -> bool:
 
 def is_measured(distinct: set[str]) -> bool:
     return 2 * sum(bool(_MEASURE.fullmatch(cell)) for cell in distinct) > len(distinct)
+
+
+def are_graded(distinct: set[str]) -> bool:
+    """Whether the values are numbers, of which several have fractions."""
+    fractions = sum(bool(re.fullmatch(_GRADE, cell)) for cell in distinct)
+    are_numbers = all(re.fullmatch(r"[-+.\de]*", cell) for cell in distinct)
+    return are_numbers and 3 * fractions > len(distinct)
 
 
 def are_splits(cells: Sequence[str]) -> bool:
@@ -61,3 +71,10 @@ def is_prose(cells: Sequence[str]) -> bool:
 def is_word(token: str) -> bool:
     """`isalpha` is false for the vowel signs of Indic scripts, and for other combining marks."""
     return bool(token) and all(unicodedata.category(each)[0] in "LM" for each in token)
+
+
+def cell_of(value: object) -> str:
+    """A JSON value, as a table has it."""
+    if isinstance(value, str):
+        return value.strip()
+    return "" if value is None else json.encode(value, order="sorted").decode().removesuffix(".0")

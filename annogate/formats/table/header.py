@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from annogate.formats.table.content import is_prose
 from annogate.formats.table.tag_lists import holds_tag_lists
@@ -36,17 +36,22 @@ _CIRCUMSTANCE = re.compile(
     r"(?:.* )?(?:ids?|num|number|count|index|offset|position|start|end|length|len|line|page|turn"
     r"|year|month|day|hour|time|timezone|season|episode|speaker|writer|title"
     r"|authors|journal|publisher|licen[cs]e|set)"
+    r"|(?:passage|sent|sentence|post|user|conv|dialog|file|movie|tweet|q|u|pm)id\d?"
     r"|(?:n|num|number) .*|lang|language|corpus|dataset|version"
 )
+_ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
+_ABOUT_PLACES = r"(?i)(?<![a-z])(?:start|begin|end|offset|position|index)(?![a-z])"
 _GROUPING = re.compile(
-    r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|rating|stars|type|relation)|.*_label_.*"
+    r"(?:.*[_ ])?(?:category|class|topic|emotion|polarity|sentiment|stance|stars|type|relation)"
+    r"|(?:.*[_ ])?(?:act|tag)|.*rating|(?:.*_)?label_.*|is_.*"
     r"|.*[_ ](?:comb|combined|aggregated|majority|consensus)"
 )
 _ANSWER_NAME = re.compile(
     r"(?:.*[_ ])?(?:answer|output|response|result|guess|class|category|hat)s?"
 )
 _LABEL_NAME = re.compile(
-    r"(?:.*[_ ])?(?:labels?|decision|verdict)|labels?[_ ]?(?:\d+|gold|true|final)|predictions"
+    r"(?:.*[_ ])?(?:labels?|decision|verdict)|predictions"
+    r"|labels?[_ ]?(?:\d+|gold|true|final)"
 )
 
 _USUAL_NAMES = LABEL_NAMES | {"id", "text", "sentence", "class", "case", "cluster"}
@@ -102,10 +107,16 @@ def names_no_label(name: str) -> bool:
     return names_the_item(name) or bool(_REMARK_NAME.fullmatch(name))
 
 
-def names_a_circumstance(heading: str) -> bool:
+def names_a_circumstance(heading: str, cells: Sequence[str]) -> bool:
     """Whether a column says where, when or by whom a text was written. Its values may repeat."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", heading)
-    return bool(_CIRCUMSTANCE.fullmatch(column_name(words)))
+    if re.search(_ABOUT_LABELS, heading):
+        return False
+    words = column_name(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", heading))
+    return bool(_CIRCUMSTANCE.fullmatch(words)) or are_places(heading, cells)
+
+
+def are_places(heading: str, cells: Sequence[str]) -> bool:
+    return bool(re.search(_ABOUT_PLACES, heading)) and are_numbers(cells)
 
 
 def names_a_grouping(name: str) -> bool:

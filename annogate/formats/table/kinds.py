@@ -1,6 +1,7 @@
 """What each column of a table seems to hold, by its name and its cells."""
 
 import re
+import string
 from collections.abc import Sequence
 
 from annogate.formats.predictions import (
@@ -29,8 +30,6 @@ from annogate.formats.table.header import (
 from annogate.formats.table.table import Table
 from annogate.model import LABELS
 
-_ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
-_ABOUT_PLACES = r"(?i)(?<![a-z])(?:start|begin|end|offset|position|index)(?![a-z])"
 _ENOUGH_ROWS = 20
 _FEW_LABELS = 50
 _NARROW = 4
@@ -112,10 +111,11 @@ class ColumnKinds:
 
     def _is_circumstance(self, index: int) -> bool:
         heading = self._table.headings[index]
-        if re.search(_ABOUT_LABELS, heading):
-            return False
-        is_place = re.search(_ABOUT_PLACES, heading) and are_numbers(self._table.column(index))
-        return bool(is_place) or names_a_circumstance(heading) or self._holds_splits(index)
+        return names_a_circumstance(heading, self._table.column(index)) or self._holds_splits(index)
+
+    def _is_id(self, index: int) -> bool:
+        is_named = self._names[index].rstrip(string.digits).endswith("id")
+        return is_named and len(set(self._table.column(index))) > 2
 
     def _holds_splits(self, index: int) -> bool:
         return len(self._names) > 2 and are_splits(self._table.column(index))
@@ -154,6 +154,8 @@ class ColumnKinds:
         if self._holds_splits(last):
             return True
         if _is_sparse(cells) or (last not in self.label_like and is_prose(cells)):
+            return True
+        if self._is_circumstance(last) and self._is_id(last):
             return True
         if is_wide or self._is_circumstance(last) or names_no_label(name):
             return is_named or (is_wide and "" in cells)

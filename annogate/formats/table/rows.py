@@ -93,9 +93,9 @@ def _has_only_plain_tabs(text: str) -> bool:
         return True
 
 
-def sample(text: str, dialect: Dialect, most: int = SAMPLE_ROWS) -> list[list[str]]:
+def sample(text: str, dialect: Dialect, most: int | None = SAMPLE_ROWS) -> list[list[str]]:
     """The first rows that are not empty, read leniently."""
-    reader = dialect.reader(_lines(text[:_SAMPLE_CHARACTERS]), strict=False)
+    reader = dialect.reader(_lines(text[:_SAMPLE_CHARACTERS] if most else text), strict=False)
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(islice((row for row in reader if "".join(row).strip()), most))

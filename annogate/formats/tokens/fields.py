@@ -135,7 +135,7 @@ class Fields:
             counts = spelt_out(counts, names)
         dialect = self.dialect(key, self._names.of_field(key) if self.is_numbered(key) else ())
         is_tagged = 2 * dialect.tag_count(counts) > counts.total()
-        if dialect.has_bare_types:  # Any word is a tag, so the field must show more.
+        if dialect.bare_scheme:  # Any word is a tag, so the field must show more.
             return bool(counts[dialect.outside] or is_named) and self._fits_tokens(key)
         return is_tagged and (is_named or self._fits_tokens(key))
 

@@ -225,7 +225,7 @@ class _Side:
                 vocabulary,
                 self.failures,
                 title=key if sum(map(bool, layers.values())) > 1 else "",
-                has_bare_types=dialect.has_bare_types,
+                bare_scheme=dialect.bare_scheme,
                 habits=habits,
             )
             self._layers[layer] = _Field(key, column, vocabulary, bool(known))

@@ -15,6 +15,8 @@ Chinese one has lines of SGML tags between its trees."""
 _OPENS_WITH_BRACKET = rf"(?:{COMMENT_LINE}\n|\s)*+\("
 # A phrase that opens straight into a tagged word. Lisp seldom has capitals in both places.
 _TAGGED_WORD = r"\([A-Z][^\s()]*+\s*+\([A-Z][^\s()]*+\s++[^\s()]++\s*+\)"
+# A sentiment treebank has a grade for each phrase and word.
+_GRADED_WORD = r"\(-?\d \(-?\d [^\s()]++\) \(-?\d "
 _LONE_WORD = r"\([^\s()]++\)"
 _TREEFORM_NODE = r"<syntacticstructure\b[^<>]*+>\s*+<text\b"
 _TREEFORM_TYPE = r"<sentence\b[^<>]*\btype=[\"']TreeForm[\"']"
@@ -25,7 +27,7 @@ def penn_likeness(head: str, settings: ReadingSettings) -> Likeness:
         return Likeness.DAMAGED
     if not re.match(_OPENS_WITH_BRACKET, head):
         return Likeness.NO
-    tagged = len(re.findall(_TAGGED_WORD, head))
+    tagged = len(re.findall(f"{_TAGGED_WORD}|{_GRADED_WORD}", head))
     # Another notation gives each word brackets of its own: (NN (rain)).
     is_other = len(re.findall(_LONE_WORD, head)) > 2 * tagged
     return Likeness.CERTAIN if tagged and not is_other else Likeness.PLAUSIBLE

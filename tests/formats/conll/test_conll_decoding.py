@@ -7,12 +7,12 @@ from seqeval import scheme as seqeval_schemes
 from seqeval.metrics.sequence_labeling import get_entities
 
 from annogate.formats.conll.reader import read
-from annogate.formats.conll.tags import SCHEMES
+from annogate.formats.conll.tags import BARE_SCHEMES, PER_TOKEN, SCHEMES
 from annogate.formats.reading import Reading, Side
 from annogate.settings import Settings
 from annogate.sources.memory import Memory
 
-DETECTED = [name for name in SCHEMES if name != "io"]
+DETECTED = [name for name in SCHEMES if name not in BARE_SCHEMES]
 AS_IOBES = str.maketrans("LUM", "ESI")
 
 
@@ -78,7 +78,7 @@ def strict(sentences, scheme):
     return [(e.sent_id, e.start, e.end - 1, e.tag) for sentence in found for e in sentence]
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", sorted(SCHEMES.keys() - {PER_TOKEN}))
 def test_the_conlleval_repair_equals_seqeval_by_default(scheme):
     sentences = any_tags(random.Random(1), scheme)
     assert decode(sentences, scheme=scheme)[0] == lenient(sentences)

@@ -1,0 +1,110 @@
+"""Tables and records whose classes have no usual name, and lists that only look like them."""
+
+import json
+
+import pytest
+
+import annogate
+from tests.formats.test_first_contact import CONLL, table
+from tests.support import branch, counts, found, lint_files
+
+TEXT = "the ferry to Varn is late {n}"
+
+
+def layers(files):
+    outcome = lint_files({"a.conll": CONLL, **files})
+    read = (each for each in outcome.read if each.format != "conll")
+    return {path: each.layers for each in read for path in each.paths}
+
+
+def records(count=60, **fields):
+    return [
+        {key: value.format(n=n, odd=n % 2) for key, value in fields.items()} for n in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "main"),
+    [
+        ("train.tsv", table("id\tabuse", "{n}\t{c}"), "abuse"),
+        ("posts_annotated.tsv", table("", "p{n}\t{c}"), "2"),
+        ("d.tsv", table("", "9294796298402816{n:02}\tvery {c}"), "2"),
+        (
+            "d.csv",
+            table("post,reply,Q1", "9294796298402816{odd}0,9294796298402817{n:02},{c}"),
+            "Q1",
+        ),
+        ("d.csv", table("Utterance,Act,File_ID", TEXT + ",{c},q{c}{odd}"), "Act"),
+        (
+            "d.csv",
+            table("docid,isValid,passage,passageid", "d{n},{odd}," + TEXT + ",s{c}{odd}"),
+            "isValid",
+        ),
+        (
+            "d.csv",
+            table("doc,extra,harm", TEXT + ",x{n}{odd},{c}", 500).replace("x1", "x2"),
+            "harm",
+        ),
+        ("d.json", json.dumps(records(review=TEXT, rating="{odd}")), "rating"),
+        ("d.json", json.dumps({"reviews": records(content=TEXT, good="{odd}")}), "good"),
+        ("d.json", json.dumps(dict(enumerate(records(line=TEXT, wry="{odd}")))), "wry"),
+    ],
+    ids=range(10),
+)
+def test_classes_are_found_by_their_values(name, content, main):
+    assert layers({name: content})[name]["labels"] == main
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("towns.csv", table("town,region", "Town{n},{c}")),
+        ("train.tsv", table("Text\tA-offset\tA-coref", TEXT + "\t{n}\t{odd}")),
+        ("train.csv", table("text,genre,arousal", TEXT + ",{c},0.{n}1")),
+        ("train.csv", table("text,genre,marks", TEXT + ',{c},"[{n}, 90]"')),
+        (
+            "train.tsv",
+            "1\tthe\tthe\tD\t2\tx\n2\tcaf\xe9\tcaf\xe9\tN\t0\ty\n3\t.\t.\tP\t2\tz\n\n" * 40,
+        ),
+        ("train.json", json.dumps(records(role="user{odd}", content=TEXT))),
+        (
+            "train.arff",
+            "@relation r\n@attribute c {no,yes}\n@data\n" + table("", "{c},'" + TEXT + "'"),
+        ),
+    ],
+    ids=range(7),
+)
+def test_other_rows_are_left_unread(name, content):
+    assert layers({name: content}) == {}
+
+
+def test_a_table_that_is_sorted_by_class():
+    rows = "".join(f"{n // 3000}\tword{n} late\n" for n in range(6000))
+    assert layers({"train.txt": rows}) == {"train.txt": {"labels": "1"}}
+
+
+def test_classes_that_alternate_in_a_long_table():
+    assert layers({"d.tsv": table("", "x\t{odd}\t" + TEXT, 800)})["d.tsv"]["labels"] == "2"
+
+
+def test_a_doubtful_table_goes_by_one_with_its_header():
+    files = {"a.csv": table("line,act", TEXT + ",{c}"), "b.csv": "line,act\nyes,ack\n"}
+    assert set(layers({**files, "c.csv": "line,note\nyes,ack\n"})) == {"a.csv", "b.csv"}
+
+
+def test_columns_with_no_heading_still_tell_the_rows_apart():
+    content = table(",role,humor", TEXT + ",{c},{odd}")
+    assert layers({"d.csv": content})["d.csv"] == {"labels": "humor", "labels:role": "role"}
+
+
+def test_a_change_to_such_classes_is_scored(here):
+    base = records(review=TEXT, rating="{odd}")
+    changed = [{**base[0], "rating": "1"}, *base[1:]]
+    branch(here, {"d.json": json.dumps(base)}, {"d.json": json.dumps(changed)})
+    assert counts(annogate.check(), "labels") == (59, 1, 1)
+
+
+def test_findings_in_an_added_column_of_spans():
+    spans = '"[{""start"": 0, ""end"": 2, ""text"": ""An"", ""label"": ""X""}]"'
+    content = f"text,first,second\nAna ran,{spans},{spans.replace('X', 'Y')}\n"
+    assert found(lint_files({"d.csv": content})) == ["d.csv:2 span-cuts-word"] * 2
