@@ -71,6 +71,10 @@ class Format:
         """How well the start of a file fits. It may end in the middle of a line."""
         return Likeness.NO
 
+    def confirms(self, head: bytes) -> bool:
+        """A stricter test, for a file that is certain by `likeness` but has an unusual suffix."""
+        return True
+
     def read(self, reading: Reading) -> Iterator[Document]:
         """The file's documents. Faults go to `reading`, as does its `summary`."""
         raise NotImplementedError

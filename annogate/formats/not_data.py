@@ -32,7 +32,7 @@ _MARKED_LINE = r"[\t\[\]{}<>|=/_]|^-?\d\d?(?:\s|$)"
 _MANY_WORDS = 300
 """More than there are labels in any corpus."""
 _RESOURCE = r"(?i)vocab|merges|tokenizer|embed|glove|vectors?|lexicon|dict|gazett|stop_?words"
-_CORPUS = r"(?i)(?<![a-z])(data_?set|corpus|treebank|annotated|labell?ed|gold)(?![a-z])"
+_CORPUS = r"(?i)(?<![a-z])(data_?set|corpus|treebank|annotated|labell?ed|labels|gold)(?![a-z])"
 
 _REPORT = re.compile(
     r'\{\s*"version":\s*\d+,\s*"annogate":'

@@ -95,7 +95,7 @@ def _under_another_suffix(
     suffix: str, head: bytes, tried: Sequence[Format], settings: ReadingSettings
 ) -> Recognition | None:
     built_in = _likest([each for each in built_in_formats() if each not in tried], head, settings)
-    if built_in.likeness == Likeness.CERTAIN:
+    if built_in.likeness == Likeness.CERTAIN and format_named(str(built_in.format)).confirms(head):
         return built_in
     if (found := _likest(registered_formats(), head, settings)).likeness == Likeness.CERTAIN:
         return found

@@ -324,3 +324,34 @@ def test_classes_within_objects_beside_a_copy_of_the_gold_are_not_passed_over(na
 def test_a_treebank_of_graded_phrases():
     (read,) = lint_files({"d.txt": "(3 (2 It) (4 (2 is) (4 fine)))\n" * 3}).read
     assert (read.format, read.annotations) == ("penn", {"brackets": 6})
+
+
+def test_quotes_tell_that_offsets_count_tokens_in_a_script_with_no_spaces():
+    spans = [{"span": [1, 2], "type": "LOC", "text": "渡口"}]
+    record = {"text": "到了渡口了", "tokens": ["到了", "渡口", "了"], "entities": spans}
+    outcome = lint_files({"d.jsonl": json.dumps(record)})
+    assert (outcome.read[0].choices["offset-unit"], found(outcome)) == ("tokens", [])
+
+
+def test_the_only_field_that_is_named_like_a_text_is_the_text():
+    spans = [{"start_offset": 0, "end_offset": 3, "label": "PER", "text": "Ana"}]
+    outcome = lint_files({"d.json": json.dumps([{"doc_text": TEXT, "entities": spans}])})
+    assert (outcome.read[0].text_fields, found(outcome)) == (["doc_text"], [])
+
+
+def test_sentences_that_have_an_object_for_each_token():
+    sentence = [{"text": "Ana", "ner": "B-PER"}, {"text": "ran", "ner": "O"}]
+    assert lint_files({"d.json": json.dumps([sentence] * 3)}).read[0].annotations == {"entities": 3}
+
+
+def test_xml_items_with_their_class_in_an_attribute():
+    pair = '<pair entailment="{c}" id="{n}"><t>it is late {n}</t><h>it is not early</h></pair>'
+    gold = f"<corpus>\n{table('', pair)}</corpus>\n"
+    files = {"gold/d.xml": gold, "system/d.xml": gold.replace("fear", "joy", 1)}
+    assert counts(score_files(files), "attributes") == (29, 1, 1)
+
+
+@pytest.mark.parametrize(("name", "errors"), [("d.xml", 1), ("d.sgm", 0)])
+def test_markup_that_is_not_well_formed_is_xml_only_by_its_suffix(name, errors):
+    outcome = lint_files({"a.conll": CONLL, name: "<DOC>Then <PER>Ana<END> ran</DOC>\n"})
+    assert (len(outcome.errors), len(outcome.unread)) == (errors, 1 - errors)

@@ -48,11 +48,16 @@ def records(count=60, **fields):
         ("d.json", json.dumps(records(review=TEXT, rating="{odd}")), "rating"),
         ("d.json", json.dumps({"reviews": records(content=TEXT, good="{odd}")}), "good"),
         ("d.json", json.dumps(dict(enumerate(records(line=TEXT, wry="{odd}")))), "wry"),
+        ("d.csv", table("comment_id,Explicit,Implicit", "{n},{c},{odd}", 2000), "Implicit"),
+        ("d.csv", table("File,Text,Level", "a b{n}," + TEXT + ",{c}", 400), "Level"),
+        ("category_labels.txt", table("", "{n}\t{c}"), "2"),
+        ("d.txt", table("", TEXT + "|{c}") + '"Well, no|joy\n', "2"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_classes_are_found_by_their_values(name, content, main):
     assert layers({name: content})[name]["labels"] == main
+    assert lint_files({name: content}).errors == []
 
 
 @pytest.mark.parametrize(
@@ -71,8 +76,10 @@ def test_classes_are_found_by_their_values(name, content, main):
             "train.arff",
             "@relation r\n@attribute c {no,yes}\n@data\n" + table("", "{c},'" + TEXT + "'"),
         ),
+        ("d.tsv", table("id\tsentiment", "{n}\t0.{odd}5")),
+        ("d.tsv", "".join(f"doc_{n // 9}\t{TEXT.format(n=n)}\n" for n in range(90))),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_other_rows_are_left_unread(name, content):
     assert layers({name: content}) == {}
@@ -108,3 +115,15 @@ def test_findings_in_an_added_column_of_spans():
     spans = '"[{""start"": 0, ""end"": 2, ""text"": ""An"", ""label"": ""X""}]"'
     content = f"text,first,second\nAna ran,{spans},{spans.replace('X', 'Y')}\n"
     assert found(lint_files({"d.csv": content})) == ["d.csv:2 span-cuts-word"] * 2
+
+
+def test_an_id_that_names_a_dialogue_is_no_duplicate():
+    rows = [f"d{n // 3},{TEXT.format(n=n)},{n % 2}\n" for n in range(30)]
+    assert found(lint_files({"d.csv": "".join(["id,text,label\n", *rows])})) == []
+    twice = table("id,text,label", "{n}," + TEXT + ",{c}") + table("", "{n}," + TEXT + ",{odd}")
+    assert found(lint_files({"d.csv": twice})) == ["d.csv:32 failing-rows"]
+
+
+def test_of_several_columns_with_no_telling_name_a_row_needs_one():
+    content = table("text,rude,other", TEXT + ",{c},{odd}") + "so late,joy,\nvery late,,\n"
+    assert found(lint_files({"d.csv": content})) == ["d.csv:33 empty-cell"]

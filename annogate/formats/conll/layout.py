@@ -258,7 +258,9 @@ def _per_token_columns(sample: Sample, *, is_named: bool) -> list[int]:
     if sample.is_headed_as_tokens and (ids := sample.id_columns(token_column)):
         sentences = max(sentences, len(sample.cells[ids[-1]]))
     words = sample.column(token_column)
-    has_sentences = sample.line_count < _SAMPLE_ROWS or sentences > 1
+    # A lexicon has each word once.
+    recur = len(set(words)) < _LEAST_REGULAR_SHARE * len(words)
+    has_sentences = sample.line_count < _SAMPLE_ROWS or sentences > 1 or recur
     is_running_text = (
         has_sentences
         and _LEAST_TOKENS_A_SENTENCE * sentences <= len(words)

@@ -87,6 +87,8 @@ def _of_bare_types(sample: Sample, column: int) -> Likeness:
     cells, outside = sample.cells[column], sample.dialects[column].outside
     if cells.total() < _LEAST_TAGGED_SHARE * sample.line_count:
         return Likeness.NO
+    if outside != "O" and sample.width > _TREEBANK_WIDTH:
+        return Likeness.NO  # A wide table has many columns that are mostly 0.
     is_mostly_outside = 2 * cells[outside] > cells.total()
     if sample.has_blank_lines and cells[outside] > 1 and (outside == "O" or is_mostly_outside):
         return Likeness.CERTAIN

@@ -9,7 +9,9 @@ from annogate.formats.settings import ReadingSettings
 from annogate.model import Document
 
 # Ordinary records have none of these, and so are not parsed to be told.
-_OPENING = r'\s*(?:\{\s*"[^"]*"\s*:\s*(?:\[\s*[\[{]|\{)|\[\s*\[\s*"[^\n]*?"\s*,\s*["\d])'
+_OPENING = (
+    r'\s*(?:\{\s*"[^"]*"\s*:\s*(?:\[\s*[\[{]|\{)|\[\s*\[\s*"[^\n]*?"\s*,\s*["\d]|\[\s*\[\s*\{)'
+)
 # One search for each is quicker than one for all, which would stop at every quote.
 _FIELDS = (
     *(rf'{key}"\s*:\s*\{{' for key in ("labels?", "entities", "slots")),

@@ -109,6 +109,10 @@ def _of_pair(item: Any) -> Any:
     match item:
         case [str(text), str(label) | int(label)]:
             return {"text": text, "label": label}
+        case [{"text": str(), "ner": str()}, *_] if all(isinstance(each, dict) for each in item):
+            # Stanza's training data has an object for each token.
+            fields = {key: [each.get(key) for each in item] for key in item[0]}
+            return {"tokens": fields.pop("text"), **fields}
     return item
 
 

@@ -17,7 +17,7 @@ from annogate.formats.records.sample import MOST_RECORDS, likeness_of_rows
 from annogate.formats.records.spelling import spelling_of
 from annogate.formats.settings import ReadingSettings
 
-_PAIRS = r'\s*\[\s*\[\s*"'
+_LISTS = r'\s*\[\s*\[\s*["{]'
 
 
 def likeness(head: str) -> Likeness:
@@ -26,7 +26,7 @@ def likeness(head: str) -> Likeness:
     listed = filter(None, (with_listed_spans(item) for _, item in found))
     if any(isinstance(each.get("text"), str) and _are_spans(each[SPANS]) for each in listed):
         return Likeness.CERTAIN
-    records = [item for steps, item in found if steps or re.match(_PAIRS, head)]
+    records = [item for steps, item in found if steps or re.match(_LISTS, head)]
     if not records:
         return Likeness.NO
     first, steps = records[0], found[0][0]

@@ -94,6 +94,7 @@ class Example(Struct, gc=False):
     end: int
     tokens: int
     text: str | None
+    quote: str | None = None
 
 
 def counts_tokens(examples: Sequence[Example], *, has_text: bool) -> bool:
@@ -101,8 +102,16 @@ def counts_tokens(examples: Sequence[Example], *, has_text: bool) -> bool:
     within = [each for each in examples if each.end <= each.tokens]
     if not has_text:
         return 2 * len(within) >= len(examples)
-    words = sum(fits_words(each.text or "", each.start, each.end) for each in examples)
-    return 10 * len(within) > 9 * len(examples) and 2 * words < len(examples)
+    fitting = sum(map(_fits_characters, examples))
+    return 10 * len(within) > 9 * len(examples) and 2 * fitting < len(examples)
+
+
+def _fits_characters(span: Example) -> bool:
+    """In a script with no spaces, any offsets fit its words, so a quote tells more."""
+    text = span.text or ""
+    if span.quote:
+        return span.quote in text[span.start : span.end + 1]
+    return fits_words(text, span.start, span.end)
 
 
 def is_usually_inclusive(field: Field) -> bool:

@@ -11,6 +11,7 @@ from annogate.formats.records import layers, names
 from annogate.formats.records.classes import follows_table
 from annogate.formats.records.fields import Field, Kind, field_holding, field_of, gold_labels
 from annogate.formats.records.record import WHOLE, Record, is_filled, members, opens_with, plain
+from annogate.formats.table.header import names_the_text
 
 _LATE_EXAMPLES = 20
 DENOTATIONS = "denotations"
@@ -162,7 +163,11 @@ def _text_key(reading: Reading, sample: Sequence[Record], keys: dict[str, None])
     has_other_side = reading.side.is_output or reading.side.is_gold or reading.side.is_past
     if named and (named in keys or not has_other_side):
         return named
-    return next((key for key in usual if _holds(sample, key, '"')), named or "text")
+    others = [] if reading.side.is_output else [key for key in keys if names_the_text(key.lower())]
+    held = (
+        key for key in (*usual, *(others if len(others) == 1 else ())) if _holds(sample, key, '"')
+    )
+    return next(held, named or "text")
 
 
 def _name_key(reading: Reading, sample: Sequence[Record], keys: dict[str, None]) -> str:

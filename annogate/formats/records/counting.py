@@ -105,9 +105,9 @@ class Counting:
         for record in self._plan.examples:
             tokens = TokenText.of(record.for_reading(self._quiet.reading), key, is_inclusive=False)
             found, text = self._spans(record), self._text(record)
-            for each, item in zip(found.entities, found.items, strict=True):
+            for each, item, quote in zip(found.entities, found.items, found.quotes, strict=True):
                 count = tokens.count(getattr(item, "sent_id", None)) if tokens else 0
-                examples.append(Example(each.start, each.end, count, text))
+                examples.append(Example(each.start, each.end, count, text, quote))
         return examples
 
     @cached_property

@@ -40,6 +40,7 @@ from annogate.model import LABELS
 from annogate.wording import quoted
 
 _LABEL_SETTING, _ID_SETTING = "label-column", "id-column"
+_ROWS_OF_A_CONVENTION, _MOST_GROUPS = 20, 0.8
 _LEAST_TOLD_APART = 0.95
 """A few texts that come twice with other labels are slips, and no sign of another key."""
 
@@ -159,7 +160,7 @@ class Chooser:
         names, identifier = self._names, self._id_column()
         free = [index for index in range(len(names)) if index != identifier]
         label = self._kinds.usual(free or [0]) if named is None else named
-        if identifier is not None and identifier != label:
+        if identifier is not None and identifier != label and not self._names_groups(identifier):
             return [identifier], True
         others = [index for index in range(len(names)) if index != label]
         # Unnamed numbers are the row index that pandas adds, which moves when rows do.
@@ -171,6 +172,17 @@ class Chooser:
             are_enough = self._distinct(items) >= _LEAST_TOLD_APART * self._distinct(unnamed)
             others = items if are_enough else unnamed
         return sorted(others, key=names.__getitem__), False
+
+    def _names_groups(self, identifier: int) -> bool:
+        """Whether `id` is that of a dialogue or a document, each of whose rows has its own text."""
+        table = self._table
+        if self._reading.settings.id_column or len(table.rows) < _ROWS_OF_A_CONVENTION:
+            return False
+        ids = set(table.column(identifier))
+        if len(ids) > _MOST_GROUPS * len(table.rows) or "" in ids or len(ids) == 1:
+            return False
+        texts = [index for index in range(len(self._names)) if is_prose(table.column(index))]
+        return len(ids) <= _MOST_GROUPS * self._distinct([identifier, *texts])
 
     def _distinct(self, key: Sequence[int]) -> int:
         return len(set(zip(*map(self._table.column, key), strict=True)))

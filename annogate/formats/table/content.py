@@ -14,7 +14,7 @@ _LEAST_SPACES = 3
 _LEAST_UNSPACED = 15
 _LEAST_ROWS_A_PHRASE = 10
 _MOST_LABELS = 5_000
-_GRADE = r"[-+]?\d*\.\d*[1-9]\d*(e[-+]?\d+)?"
+_GRADE = r"[-+]?\d*\.\d*[1-9]\d*([eE][-+]?\d+)?"
 _MEASURE = re.compile(rf"{_GRADE}|\d+-\d+.*|https?://.*|\[?\{{.*")
 
 
@@ -41,7 +41,7 @@ def is_measured(distinct: set[str]) -> bool:
 def are_graded(distinct: set[str]) -> bool:
     """Whether the values are numbers, of which several have fractions."""
     fractions = sum(bool(re.fullmatch(_GRADE, cell)) for cell in distinct)
-    are_numbers = all(re.fullmatch(r"[-+.\de]*", cell) for cell in distinct)
+    are_numbers = all(re.fullmatch(r"[-+.\deE]*", cell) for cell in distinct)
     return are_numbers and 3 * fractions > len(distinct)
 
 

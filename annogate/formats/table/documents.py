@@ -13,7 +13,7 @@ from annogate.formats.failures import Failures
 from annogate.formats.reading import Reading
 from annogate.formats.table import faults
 from annogate.formats.table.columns import Chooser, Columns, UnusableColumns
-from annogate.formats.table.header import column_name
+from annogate.formats.table.header import column_name, names_a_grouping, names_a_label
 from annogate.formats.table.table import Table
 from annogate.model import LABELS, Document, Entity, Place
 from annogate.wording import quoted, suggestion
@@ -70,7 +70,7 @@ def _document(
     lines, path, keys = table.lines, reading.path, _keys(table, columns)
     if reports_ids and columns.key_is_id and len(set(keys)) < len(keys):
         _report_repeated_ids(reading, keys, lines, failures)
-    _report_labels(reading, table, columns.layers[LABELS], failures)
+    _report_labels(reading, table, columns, failures)
     failures.report(row_count)
     starts = list(accumulate([len(key) + 1 for key in keys], initial=0))
     # A row at fault has a line of text and no entity, so that it is not also called missing.
@@ -152,7 +152,8 @@ def _confidences(
     ]
 
 
-def _report_labels(reading: Reading, table: Table, index: int | None, failures: Failures) -> None:
+def _report_labels(reading: Reading, table: Table, columns: Columns, failures: Failures) -> None:
+    index = columns.layers[LABELS]
     if index is None or table.separator:
         return
     cells, name = table.column(index), column_name(table.headings[index])
@@ -161,6 +162,9 @@ def _report_labels(reading: Reading, table: Table, index: int | None, failures: 
         # Of label_1, label_2 and label_3, a row needs only one.
         stems = [column_name(heading).rstrip(string.digits) for heading in table.headings]
         siblings = [each for each, stem in enumerate(stems) if stem and stem == stems[index]]
+        if not (names_a_label(name) or names_a_grouping(name) or reading.side.is_output):
+            # Nothing says that this column matters more than the other layers.
+            siblings += [each for each in columns.layers.values() if each is not None]
         for cell, row, line in zip(cells, table.rows, table.lines, strict=True):
             if not (cell or line in table.ragged or any(row[each] for each in siblings)):
                 fault = faults.empty_cell("label", name, ",".join(row))

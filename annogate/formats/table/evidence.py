@@ -1,9 +1,9 @@
 """Whether rows, of a table or of JSON records, are items with their classes."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import groupby
 
 from annogate.formats import Likeness
 from annogate.formats.table.content import (
@@ -21,15 +21,19 @@ from annogate.formats.table.header import (
     names_a_grouping,
     names_a_label,
     names_no_label,
+    names_the_item,
     names_the_text,
 )
 
 _ENOUGH_ROWS_TO_REPEAT = 20
 _FEWEST_ROWS = 6
 _MOST_TEXTS = 3
+_LEAST_UNIQUE_SHARE = 0.9
 _MOST_UNNAMED_CLASSES = 50
 _PLAIN_CLASS = r"-?\d{1,2}|[^\W\d]{2,20}"
 _SERIAL_NUMBER = r"\d{4}"
+_NUMBERED = r"[^\W\d]+[-_]?\d+"
+_MOST_NUMBERED_CLASSES = 5
 _POST_ID = r"\d{17,19}"
 
 
@@ -53,50 +57,84 @@ def likeness_of_columns(
     headings: Sequence[str], columns: Sequence[Sequence[str]], *, is_long: bool
 ) -> Likeness:
     """The columns are a sample of a file, which `is_long` if it is more than a page of notes."""
-    names, rows = list(map(column_name, headings)), len(columns[0]) if columns else 0
-    found: defaultdict[_Holds, list[int]] = defaultdict(list)
-    for index, cells in enumerate(columns):
-        found[_holds(headings[index], cells, len(columns))].append(index)
-    classes, texts = found[_Holds.CLASS], found[_Holds.TEXT]
+    sample = _Sample(headings, columns, is_long=is_long)
     # Fewer rows will do if their texts are long, or are headed as texts.
-    is_plain = is_long or any(map(names_the_text, names))
-    if rows < (_FEWEST_ROWS if is_plain else _ENOUGH_ROWS_TO_REPEAT):
-        may_repeat = is_long and texts and (classes or found[_Holds.CONSTANT] or found[_Holds.ID])
-        return Likeness.LIKELY if may_repeat and rows > 1 else Likeness.PLAUSIBLE
-    if any(names[index] == "label" for index in found[_Holds.GRADE]):
+    is_plain = is_long or any(map(names_the_text, sample.names))
+    if sample.rows < (_FEWEST_ROWS if is_plain else _ENOUGH_ROWS_TO_REPEAT):
+        may_repeat = sample.rows > 1 and sample.named(_Holds.CLASS, _Holds.CONSTANT, _Holds.ID)
+        is_cut = is_long and may_repeat and sample.named(_Holds.TEXT)
+        return Likeness.LIKELY if is_cut else Likeness.PLAUSIBLE
+    if "label" in sample.named(_Holds.GRADE):
         return Likeness.PLAUSIBLE
-    if texts and any(names_a_label(names[index]) for index in (*classes, *found[_Holds.CONSTANT])):
-        return Likeness.CERTAIN
-    if any(may_name_a_text(names[index]) for index in texts) and any(
-        names_a_grouping(names[index]) for index in (*classes, *found[_Holds.SPARSE_CLASS])
-    ):
+    if sample.has_named_classes():
         return Likeness.CERTAIN
     # These are what was annotated, and any class beside them is incidental.
-    if found[_Holds.GRADE] or found[_Holds.POSITION] or found[_Holds.STRUCTURE]:
+    if sample.named(_Holds.GRADE, _Holds.POSITION, _Holds.STRUCTURE):
         return Likeness.PLAUSIBLE
-    is_bare = not (found[_Holds.OTHER] or found[_Holds.PHRASE]) and len(texts) <= _MOST_TEXTS
-    is_headed = not names[0].isdigit()
-    has_few = any(len(set(columns[index])) <= _MOST_UNNAMED_CLASSES for index in classes)
-    if texts and classes:
-        if is_bare or (is_long and has_few and is_headed and not found[_Holds.PHRASE]):
+    if not sample.named(_Holds.CLASS):
+        return sample.with_one_class()
+    return sample.with_texts() if sample.named(_Holds.TEXT) else sample.without_texts()
+
+
+class _Sample:
+    def __init__(
+        self, headings: Sequence[str], columns: Sequence[Sequence[str]], *, is_long: bool
+    ) -> None:
+        self.names = list(map(column_name, headings))
+        self.rows = len(columns[0]) if columns else 0
+        self._columns, self._is_long = columns, is_long
+        self._holds = [_holds(*each, len(columns)) for each in zip(headings, columns, strict=False)]
+
+    def named(self, *kinds: _Holds) -> list[str]:
+        """The names of the columns that hold one of these."""
+        return [name for name, kind in zip(self.names, self._holds, strict=False) if kind in kinds]
+
+    def has_named_classes(self) -> bool:
+        texts = self.named(_Holds.TEXT)
+        if texts and any(map(names_a_label, self.named(_Holds.CLASS, _Holds.CONSTANT))):
+            return True
+        classes = self.named(_Holds.CLASS, _Holds.SPARSE_CLASS)
+        return any(map(may_name_a_text, texts)) and any(map(names_a_grouping, classes))
+
+    def with_texts(self) -> Likeness:
+        texts = self.named(_Holds.TEXT)
+        if len(texts) <= _MOST_TEXTS and not self.named(_Holds.OTHER, _Holds.PHRASE):
             return Likeness.CERTAIN
-        return Likeness.LIKELY
-    if constants := found[_Holds.CONSTANT]:
-        label = columns[constants[0]][0]
-        is_headless_pair = len(columns) == 2 and not is_headed
-        if texts and is_headless_pair and re.fullmatch(_PLAIN_CLASS, label):
-            return Likeness.CERTAIN if rows >= _ENOUGH_ROWS_TO_REPEAT else Likeness.PLAUSIBLE
-        if not classes and (texts or (is_long and is_headless_pair)):
-            return Likeness.LIKELY
-    return _without_texts(columns, found) if has_few else Likeness.PLAUSIBLE
+        is_clear = not self.named(_Holds.PHRASE) or any(map(names_the_text, texts))
+        is_sure = is_clear and self._is_long and self._is_headed and self._has_few_classes
+        return Likeness.CERTAIN if is_sure else Likeness.LIKELY
 
+    def without_texts(self) -> Likeness:
+        if not self._has_few_classes:
+            return Likeness.PLAUSIBLE
+        # Tweets may not be passed on, so such a corpus has only their ids, each with its classes.
+        if any(all(re.fullmatch(_POST_ID, cell) for cell in cells) for cells in self._columns):
+            return Likeness.PLAUSIBLE if self.named(_Holds.PHRASE) else Likeness.CERTAIN
+        if self.named(_Holds.OTHER) or not self.named(_Holds.ID, _Holds.PHRASE):
+            return Likeness.PLAUSIBLE
+        is_by_id = names_the_item(self.names[0]) and self.named(_Holds.CLASS) == self.names[1:]
+        return Likeness.CERTAIN if is_by_id and self._is_long else Likeness.LIKELY
 
-def _without_texts(columns: Sequence[Sequence[str]], found: dict[_Holds, list[int]]) -> Likeness:
-    # Tweets may not be passed on, so such a corpus has only their ids, each with its classes.
-    if any(all(re.fullmatch(_POST_ID, cell) for cell in cells) for cells in columns):
-        return Likeness.PLAUSIBLE if found[_Holds.PHRASE] else Likeness.CERTAIN
-    has_items = found[_Holds.ID] or found[_Holds.PHRASE]
-    return Likeness.LIKELY if has_items and not found[_Holds.OTHER] else Likeness.PLAUSIBLE
+    def with_one_class(self) -> Likeness:
+        """The table may be sorted by class, or be the file of one class."""
+        if _Holds.CONSTANT not in self._holds:
+            return Likeness.PLAUSIBLE
+        label = self._columns[self._holds.index(_Holds.CONSTANT)][0]
+        is_pair, has_texts = len(self.names) == 2 and not self._is_headed, self.named(_Holds.TEXT)
+        if is_pair and has_texts and re.fullmatch(_PLAIN_CLASS, label):
+            return Likeness.CERTAIN if self.rows >= _ENOUGH_ROWS_TO_REPEAT else Likeness.PLAUSIBLE
+        return Likeness.LIKELY if has_texts or (is_pair and self._is_long) else Likeness.PLAUSIBLE
+
+    @property
+    def _is_headed(self) -> bool:
+        return not all(map(str.isdigit, self.names))
+
+    @property
+    def _has_few_classes(self) -> bool:
+        return any(
+            kind is _Holds.CLASS and len(set(cells)) <= _MOST_UNNAMED_CLASSES
+            for kind, cells in zip(self._holds, self._columns, strict=True)
+        )
 
 
 def _holds(heading: str, cells: Sequence[str], width: int) -> _Holds:
@@ -114,7 +152,8 @@ def _holds(heading: str, cells: Sequence[str], width: int) -> _Holds:
         return _Holds.GRADE
     if are_places(heading, cells) and "index" not in name:
         return _Holds.POSITION
-    if len(distinct) == len(cells) and not any(" " in cell for cell in cells):
+    is_unique = len(distinct) >= _LEAST_UNIQUE_SHARE * len(cells)
+    if (is_unique and not any(" " in cell for cell in cells)) or _number_groups(cells):
         return _Holds.ID
     is_circumstance = names_a_circumstance(heading, cells) or are_splits(cells)
     if not filled or names_no_label(name) or is_measured(filled) or (width > 2 and is_circumstance):
@@ -126,6 +165,13 @@ def _holds(heading: str, cells: Sequence[str], width: int) -> _Holds:
     if len(distinct) == 1:
         return _Holds.CONSTANT
     return _Holds.SPARSE_CLASS if 20 * cells.count("") > len(cells) else _Holds.CLASS
+
+
+def _number_groups(cells: Sequence[str]) -> bool:
+    """Whether they run doc_1, doc_2 and so on, and none comes back."""
+    runs = [cell for cell, _ in groupby(cells)]
+    are_numbered = all(re.fullmatch(_NUMBERED, cell) for cell in runs)
+    return are_numbered and len(runs) == len(set(runs)) > _MOST_NUMBERED_CLASSES
 
 
 def _are_phrases(cells: Sequence[str]) -> bool:

@@ -51,7 +51,7 @@ _ANSWER_NAME = re.compile(
 )
 _LABEL_NAME = re.compile(
     r"(?:.*[_ ])?(?:labels?|decision|verdict)|predictions"
-    r"|labels?[_ ]?(?:\d+|gold|true|final)"
+    r"|labels?[_ ]?\d+|(?:labels?|stance|sentiment)[_ ]?(?:gold|true|final)"
 )
 
 _USUAL_NAMES = LABEL_NAMES | {"id", "text", "sentence", "class", "case", "cluster"}

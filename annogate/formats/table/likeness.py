@@ -48,7 +48,8 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     columns = [list(map(str.strip, column)) for column in zip(*whole, strict=True)]
     if any(holds_tag_lists(cells) or span_labels(cells, settings) for cells in columns):
         return Likeness.CERTAIN
-    if whole and "label" in names and are_graded(set(columns[names.index("label")])):
+    labels = [cells for name, cells in zip(names, columns, strict=False) if names_a_label(name)]
+    if labels and all(are_graded(set(cells)) for cells in labels):
         return Likeness.PLAUSIBLE  # Graded scores, which are not classes.
     has_sentences = _LEAST_BREAKS * len(rows) < head.count("\n\n") < len(rows) / 3
     are_tokens = has_sentences and not any(map(is_prose, columns))
@@ -71,7 +72,7 @@ def _spread(rows: list[list[str]], *, is_long: bool) -> tuple[list[str], list[li
     if is_long and len(below) > 1:
         below = below[:-1]  # It may be cut short.
     if len(below) > _SPREAD_ROWS:  # Even steps could meet only one of two classes that alternate.
-        below = Random(0).sample(below, _SPREAD_ROWS)
+        below = [below[each] for each in sorted(Random(0).sample(range(len(below)), _SPREAD_ROWS))]
     return headings, below
 
 

@@ -34,10 +34,11 @@ class Dialect(Struct, frozen=True):
         named = _NAMED_DELIMITER.match(text)
         delimiter = delimiter or (named[1] if named else None)
         # TSV has no quoting, though R and some exports put quotes around every text.
-        is_quoted_csv = is_csv and not _has_only_plain_tabs(text)
+        is_quoted_csv = is_csv and not _has_only_plain(text, "\t")
         tabs_are_quoted = is_quoted_csv or bool(_QUOTED_FIRST_ROW.match(text))
+        has_quoting = {"\t": tabs_are_quoted, "|": not _has_only_plain(text, "|")}
         dialects = [
-            cls(each, each != "\t" or tabs_are_quoted)
+            cls(each, has_quoting.get(each, True))
             for each in ((delimiter,) if delimiter else _DELIMITERS)
         ]
         fits = [_fit(sample(text, dialect)) for dialect in dialects]
@@ -80,15 +81,15 @@ def _is_regular(text: str, dialect: Dialect) -> bool:
     return True
 
 
-def _has_only_plain_tabs(text: str) -> bool:
-    """Whether tabs alone give every line one width, while its quotes make no sense as quoting."""
-    if "\t" not in text.partition("\n")[0] or '"' not in text:
+def _has_only_plain(text: str, mark: str) -> bool:
+    """Whether the mark alone gives every line one width, while quotes make no sense as quoting."""
+    if mark not in text.partition("\n")[0] or '"' not in text:
         return False
     lines = [line for line in _lines(text) if line.strip()]
-    if len({line.count("\t") for line in lines}) > 1:
+    if len({line.count(mark) for line in lines}) > 1:
         return False
     try:
-        return sum(1 for _ in Dialect("\t", True).reader(lines, strict=True)) < len(lines)
+        return sum(1 for _ in Dialect(mark, True).reader(lines, strict=True)) < len(lines)
     except csv.Error:
         return True
 

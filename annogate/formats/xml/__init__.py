@@ -21,6 +21,12 @@ _ROOT_AT_MARGIN = rf"(?m)^<(?:{DOCUMENT_TAG}|articles)[\s>]"
 # An element around some text: with text before it, or with text after it.
 _AFTER_TEXT = r"[^\s<>]\s*+<([^\s<>/!]++)([^<>]*+)(?<!/)>\s*+[^\s<]"
 _BEFORE_TEXT = r"<([^\s<>/!]++)([^<>]*+)>[^<>]++</\1>\s*+[^\s<]"
+# An element around a text, or a pair of texts, with its class.
+_LABELLED_ITEM = (
+    r"\s(?:label|entailment|polarity|sentiment|stance|emotion)=[^<>]{0,999}+(?<!/)>"
+    r"\s*+(?:<\w++>)?[^\s<>]++ [^\s<>]++ \S"
+)
+_LEAST_ITEMS = 10
 
 # Manuals, pages and resource files have elements amid their text too.
 _OTHER_VOCABULARY = (
@@ -63,6 +69,8 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
         return Likeness.CERTAIN
     if re.search(_STANDOFF, head):
         return Likeness.NO
+    if not is_other and len(re.findall(_LABELLED_ITEM, head)) >= _LEAST_ITEMS:
+        return Likeness.CERTAIN
     if is_other:
         return Likeness.PLAUSIBLE
     # A document with no annotations, or none left, looks like any other text in an element.
@@ -96,6 +104,16 @@ class InlineXml(Format):
 
     def likeness(self, head: str, settings: ReadingSettings) -> Likeness:
         return likeness(head, settings)
+
+    def confirms(self, head: bytes) -> bool:
+        """SGML and texts with marks in them are not well-formed."""
+        from lxml import etree
+
+        try:
+            etree.XMLPullParser(resolve_entities=False, no_network=True).feed(head)
+        except etree.XMLSyntaxError:
+            return False
+        return True
 
     def read(self, reading: Reading) -> Iterator[Document]:
         from annogate.formats.xml.reader import read
