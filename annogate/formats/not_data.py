@@ -16,17 +16,20 @@ _CODE = (
 _PROSE = "md markdown rst adoc tex bib bst sty cls pdf doc docx odt rtf ppt pptx html htm cff"
 _SET_UP = "toml cfg ini yml yaml lock in mk cmake gradle properties jsonnet env log xsd xsl xslt"
 _MEDIA = "png jpg jpeg gif svg ico webp bmp tif tiff eps ttf otf woff woff2 mp3 mp4 wav flac ogg"
-_MODELS = "bin pt pth ckpt safetensors onnx h5 pb tflite gguf npy npz joblib model vec emb vocab"
+_MODELS = (
+    "bin pt pth ckpt safetensors onnx h5 hdf5 keras pb meta index tflite gguf npy npz joblib model "
+    "vec emb vocab"
+)
 _SUFFIXES = frozenset(f".{s}" for s in f"{_CODE} {_PROSE} {_SET_UP} {_MEDIA} {_MODELS}".split())
 _NAMES = re.compile(
     r"(?i)(readme|licen[cs]e|copying|notice|authors|citation|contributing|changelog|changes|"
     r"codeowners|makefile|dockerfile|jenkinsfile|pipfile)([-_.][a-z]{2,8})?(\.txt)?"
-    r"|requirements.*\.txt|package(-lock)?\.json|pom\.xml|thumbs\.db"
+    r"|.*\.data-\d+-of-\d+|requirements.*\.txt|package(-lock)?\.json|pom\.xml|thumbs\.db"
 )
 _SPLIT_IN_A_LANGUAGE = re.compile(r"(train|dev|valid|test)\w*\.(cs|mk|pl|pt|so|ts)")
 # Corpora are given these names too: a language's code, a model's input, a text's title.
 _AMBIGUOUS = re.compile(
-    r"(?i).*\.(cs|mk|pl|pt|so|ts|in|log|model|vocab)|(changes|notice|authors|citation)\b.*"
+    r"(?i).*\.(cs|mk|pl|pt|so|ts|in|log|model|vocab|meta|index)|(changes|notice|authors|citation)\b.*"
 )
 _MARKED_LINE = r"[\t\[\]{}<>|=/_]|^-?\d\d?(?:\s|$)"
 _MANY_WORDS = 300

@@ -127,3 +127,14 @@ def test_an_id_that_names_a_dialogue_is_no_duplicate():
 def test_of_several_columns_with_no_telling_name_a_row_needs_one():
     content = table("text,rude,other", TEXT + ",{c},{odd}") + "so late,joy,\nvery late,,\n"
     assert found(lint_files({"d.csv": content})) == ["d.csv:33 empty-cell"]
+
+
+def test_a_last_column_that_few_rows_fill_gives_way_to_label():
+    content = table("text,label,expert_labels", TEXT + ",{c},") + "so late,joy,fear\n"
+    assert layers({"d.csv": content})["d.csv"]["labels"] == "label"
+
+
+def test_a_checkpoint_in_git_lfs_is_not_asked_for():
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
+    files = dict.fromkeys(("m.data-00000-of-00001", "m.index", "m.meta"), pointer)
+    assert layers(files) == {}

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from annogate.formats.conll.decoding import Numbers, Vocabulary
+from annogate.formats.conll.dialects import nested_tags
 from annogate.formats.conll.tags import LETTERS
 from annogate.formats.summary import checksum
 
@@ -26,6 +27,10 @@ class Cells:
 
     def checksum(self) -> int:
         return self._checksum(self.vocabulary.spellings)
+
+    def inner_checksum(self) -> int:
+        """Of the tags of nested entities, without the outermost."""
+        return self._checksum("|".join(nested_tags(each)[1:]) for each in self.vocabulary.spellings)
 
     def digest(self) -> int:
         """A checksum of the tokens' types, which is the same in any scheme or dialect."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from annogate.formats.conll.tags import (
     INVALID,
@@ -24,7 +24,9 @@ _LONE_LETTERS = frozenset(LETTERS) - {"B", "I"}
 _LEAST_DENSE, _LEAST_OUTSIDE_SHARE = 20, 0.1
 """With so many bare types and no prefix, O need only have this share, and not be the commonest."""
 _MANY_TYPES = 40
+_LEAST_NESTED = 20
 _STRAY_SHARE = 0.05
+_WORDS_LIKE_TAGS = 0.2
 _LEAST_BESIDE_PREFIXED = 5
 """Fewer bare types than this, where another column has prefixes, are mistyped tags."""
 
@@ -33,14 +35,25 @@ class Dialect(Struct, frozen=True):
     outside: str = "O"
     bare_scheme: str | None = None
     """The scheme, if its tags are types with no prefix."""
+    has_nested: bool = False
+    """A cell lists the tags of nested entities, from the outermost."""
 
     def parse(self, written: str) -> Tag:
         if self.outside != "O" and written.strip() == self.outside:
             return Tag("O", habit="0 is written for O" if self.outside == "0" else "")
+        if self.has_nested and (outer := nested_tags(written)[:1]):
+            habit = "cells list the tags of nested entities, and only the first is scored"
+            return structs.replace(parse_tag(outer[0]), habit=habit)
         return tag_parser(self.bare_scheme)(written)
 
     def tag_count(self, cells: Mapping[str, int]) -> int:
         return sum(count for cell, count in cells.items() if self.parse(cell).letter != INVALID)
+
+
+def nested_tags(cell: str) -> list[str]:
+    """The parts of `I-ORG|B-LOC`. Any other cell has none."""
+    parts = cell.strip().split("|")
+    return parts if len(parts) > 1 and all(parse_tag(p).letter != INVALID for p in parts) else []
 
 
 def is_blank(cells: Mapping[str, int]) -> bool:
@@ -59,7 +72,9 @@ def dialects_of(
     if (scheme or expected) == PER_TOKEN:
         return [Dialect(bare_scheme=PER_TOKEN)] * len(columns)
     kinds = [_prefixed_and_bare(cells) for cells in columns]
-    least_bare = _LEAST_BESIDE_PREFIXED if any(prefixed for prefixed, _ in kinds) else 1
+    # Among the tokens, the word I looks like a prefix.
+    has_prefixes = any(prefixed > _WORDS_LIKE_TAGS * bare for prefixed, bare in kinds)
+    least_bare = _LEAST_BESIDE_PREFIXED if has_prefixes else 1
     dialects = []
     for cells, (prefixed, bare) in zip(columns, kinds, strict=True):
         most = max(cells.values(), default=0)
@@ -77,7 +92,8 @@ def dialects_of(
         is_dense = bare >= _LEAST_DENSE and cells["O"] >= _LEAST_OUTSIDE_SHARE * cells.total()
         has_outside = cells[outside] == most or expected == "io" or (is_dense and not prefixed)
         has_bare_types = scheme == "io" if scheme else looks_bare and has_outside
-        dialects.append(Dialect(outside, "io" if has_bare_types else None))
+        nested = sum(count for cell, count in cells.items() if "|" in cell and nested_tags(cell))
+        dialects.append(Dialect(outside, "io" if has_bare_types else None, nested >= _LEAST_NESTED))
     return dialects
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from annogate.formats.conll.dialects import Dialect, dialects_of
+from annogate.formats.conll.dialects import Dialect, dialects_of, nested_tags
 from annogate.formats.conll.layout import SPACES, Sample, sample_rows
 from annogate.formats.conll.tags import (
     CARRIES_ON,
@@ -36,7 +36,7 @@ class TagEditor(Editor):
         file = self.file_text(self.path)
         for cells, wanted in self._sentences(document, layer, entities, [scheme]):
             tags = [dialect.parse(written) for _, written in cells]
-            if any(tag.letter == INVALID for tag in tags):
+            if any(tag.letter == INVALID for tag in tags) or any(nested_tags(c) for _, c in cells):
                 continue  # What was meant there decides the tags around it.
             for (start, written), tag, new in zip(cells, tags, wanted[0], strict=True):
                 # Some files give the type only on an entity's first token.

@@ -55,10 +55,12 @@ def _of_column(sample: Sample, column: int, settings: ReadingSettings) -> Likene
         return Likeness.NO  # One line of prose fits any layout.
     if _holds_sentences(sample, column):
         return Likeness.NO
+    if _lists_the_tags(sample, column):
+        return Likeness.PLAUSIBLE
     if dialect.bare_scheme and not is_io:
         return _of_bare_types(sample, column)
     if outside and _has_types(cells, LETTERS) and 2 * tagged > rows:
-        return Likeness.PLAUSIBLE if _lists_the_tags(sample, column) else Likeness.CERTAIN
+        return Likeness.CERTAIN
     if tagged < _LEAST_TAGGED_SHARE * rows:
         # Bare types, or many mistyped tags.
         if 2 * outside >= rows or (sample.has_blank_lines and 10 * outside >= rows):
@@ -71,9 +73,17 @@ def _of_column(sample: Sample, column: int, settings: ReadingSettings) -> Likene
     prefixed = [cell for cell in cells if cell[1:2] in "-_"]
     if _has_types(prefixed, "I") or (_has_types(prefixed, "BSU") and sample.has_blank_lines):
         return Likeness.CERTAIN
-    if tagged < _LEAST_UNTYPED_SHARE * cells.total() and cells.total() >= _ROWS_WITHOUT_TYPES:
+    is_of_one_scheme = tagged >= _LEAST_UNTYPED_SHARE * cells.total()
+    if not is_of_one_scheme and cells.total() >= _ROWS_WITHOUT_TYPES:
         return Likeness.PLAUSIBLE  # Letters of a tagset of its own.
-    if cells["B"] and cells["I"] and outside and sample.has_blank_lines:
+    return _of_untyped(sample, column, outside)
+
+
+def _of_untyped(sample: Sample, column: int, outside: int) -> Likeness:
+    cells = sample.cells[column]
+    # Word boundaries are tagged B, E and S, with no O.
+    is_spanning = (cells["I"] and outside) or (cells["E"] and cells["S"])
+    if cells["B"] and is_spanning and sample.has_blank_lines:
         return Likeness.CERTAIN
     if 2 * outside > cells.total():
         is_enough = cells.total() >= _ROWS_WITHOUT_TYPES or sample.has_blank_lines

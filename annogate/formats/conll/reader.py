@@ -260,8 +260,11 @@ def _summarise(reading: Reading, sample: Sample, rows: _Rows, scored: set[int]) 
     for index in range(sample.width):
         is_text = index == layout.token_column or index in layout.id_columns
         if index in scored:
-            continue
-        if is_text or (index < layout.token_column and sample.numbers_rows(index)):
+            if rows.dialects[index].has_nested:
+                summary.ignored[f"{sample.name(index)} (nested)"] = rows.cells[
+                    index
+                ].inner_checksum()
+        elif is_text or (index < layout.token_column and sample.numbers_rows(index)):
             summary.text_fields.append(sample.name(index))
         else:
             checksum = rows.cells[index].checksum() if reading.side.is_change else 0

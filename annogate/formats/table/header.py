@@ -33,8 +33,8 @@ _REMARK_NAME = re.compile(
     r"|metadata|annotator|source|split|fold|date|time|timestamp|url|user|author|file|index|idx|doc)"
 )
 _CIRCUMSTANCE = re.compile(
-    r"(?:.* )?(?:ids?|num|number|count|index|offset|position|start|end|length|len|line|page|turn"
-    r"|year|month|day|hour|time|timezone|season|episode|speaker|writer|title"
+    r"(?:.* )?(?:ids?|no|nr|num|number|count|index|offset|position|start|end|length|len|line|page"
+    r"|turn|year|month|day|hour|time|timezone|season|episode|speaker|writer|title"
     r"|authors|journal|publisher|licen[cs]e|set)"
     r"|(?:passage|sent|sentence|post|user|conv|dialog|file|movie|tweet|q|u|pm)id\d?"
     r"|(?:n|num|number) .*|lang|language|corpus|dataset|version"

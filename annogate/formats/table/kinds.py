@@ -127,6 +127,7 @@ class ColumnKinds:
         return (
             is_labelled and is_named_gold(name) and not self._reading.side.is_output,
             is_labelled and (self._reading.side.is_output or not is_named_prediction(name)),
+            name == "label",
             is_labelled,
             names_a_grouping(name),
             not _is_sparse(cells),
@@ -150,7 +151,8 @@ class ColumnKinds:
         if is_named_prediction(name):
             return is_wide and is_named and not is_named_prediction(other)
         if names_a_label(name):
-            return name[-1].isdigit() and is_named_gold(other)  # It is one annotator's.
+            is_one_annotators = name[-1].isdigit() and is_named_gold(other)
+            return is_one_annotators or (_is_sparse(cells) and other == "label")
         if self._holds_splits(last):
             return True
         if _is_sparse(cells) or (last not in self.label_like and is_prose(cells)):

@@ -5,7 +5,7 @@ import pytest
 import annogate
 from annogate.errors import CannotJudge
 from tests.support import annogate as command
-from tests.support import branch, counts, found, lint_files, score_files
+from tests.support import branch, counts, found, lint_files, score_files, write
 
 WORDS = ["the", "night", "ferry", "is", "late"]
 PARTS = ["DET", "NOUN", "NOUN", "AUX", "ADJ"]
@@ -109,3 +109,38 @@ def test_one_bad_tag_throughout_is_one_finding():
 def test_letters_of_a_tagset_of_its_own_are_not_read_as_a_scheme():
     with pytest.raises(CannotJudge, match="no annotation files"):
         lint_files({"d.txt": sentences("{word} {tag}\n", ["B", "O", "O", "N", "E"])})
+
+
+def test_zero_for_outside_beside_the_word_i():
+    content = "I\t0\nmet\t0\nAna\tPER\nthere\t0\nlast\t0\nnight\t0\nby\t0\n\n" * 9
+    assert lint_files({"d.txt": content}).read[0].annotations == {"entities": 9}
+
+
+def test_word_boundaries():
+    content = "渡\tB\n口\tE\n了\tS\n\n" * 9
+    assert lint_files({"d.txt": content}).read[0].annotations == {"entities": 18}
+
+
+def test_a_report_of_scores_by_tag_is_no_corpus():
+    rows = "".join(f"  {p}-{label} 0.8 0.7 0.75 12\n" for label in ("PER", "LOC") for p in "BI")
+    assert len(lint_files({"a.conll": NESTED, "f1.txt": f"0.8\n\n{rows}"}).unread) == 1
+
+
+LISTED = "Varn B-ORG|B-LOC\nFerries I-ORG\nsail O\n\n"
+
+
+def test_cells_that_list_nested_tags_throughout(here):
+    outcome = lint_files({"d.conll": LISTED * 20})
+    assert (found(outcome), outcome.read[0].annotations) == (
+        ["d.conll:1 dialect"],
+        {"entities": 20},
+    )
+    branch(here, {"d.conll": LISTED * 20}, {"d.conll": LISTED.replace("LOC", "PER") + LISTED * 19})
+    assert "2 (nested)" in command("check").stdout
+
+
+def test_a_fix_leaves_nested_tags_as_they_are(here):
+    content = LISTED * 20 + "Bo I-PER|B-LOC\n\n"
+    write(here, {"d.conll": content})
+    command("lint", "--fix", "--unsafe-fixes", "d.conll")
+    assert (here / "d.conll").read_text() == content
