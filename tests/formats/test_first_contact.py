@@ -355,3 +355,9 @@ def test_xml_items_with_their_class_in_an_attribute():
 def test_markup_that_is_not_well_formed_is_xml_only_by_its_suffix(name, errors):
     outcome = lint_files({"a.conll": CONLL, name: "<DOC>Then <PER>Ana<END> ran</DOC>\n"})
     assert (len(outcome.errors), len(outcome.unread)) == (errors, 1 - errors)
+
+
+def test_relations_whose_ids_are_all_a_bare_letter():
+    spans = ANA + "T2\tPER 8 10\tBo\nR\tmet Arg1:T1 Arg2:T2\nR\tsaw Arg1:T2 Arg2:T1\n"
+    outcome = lint_files({"d.txt": TEXT, "d.ann": spans})
+    assert (found(outcome), outcome.read[0].annotations["relations"]) == (["d.ann:3 dialect"], 2)

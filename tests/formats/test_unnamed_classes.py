@@ -5,6 +5,8 @@ import json
 import pytest
 
 import annogate
+from annogate.formats.table.editing import Cutter
+from annogate.settings import Settings
 from tests.formats.test_first_contact import CONLL, table
 from tests.support import branch, counts, found, lint_files
 
@@ -138,3 +140,30 @@ def test_a_checkpoint_in_git_lfs_is_not_asked_for():
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
     files = dict.fromkeys(("m.data-00000-of-00001", "m.index", "m.meta"), pointer)
     assert layers(files) == {}
+
+
+def test_sentences_that_many_rows_share_are_no_labels():
+    rows = (f"what is the fare to port {n // 12},{n % 3},{TEXT.format(n=n)}\n" for n in range(600))
+    assert layers({"d.csv": "".join(["topic_desc,need,text\n", *rows])})["d.csv"] == {
+        "labels": "need"
+    }
+
+
+def test_a_first_row_with_a_long_text_is_no_header():
+    content = "title\t" + "it is late " * 20 + "\t1\n" + table("", f"{TEXT}\t{TEXT}\t{{odd}}")
+    assert lint_files({"d.tsv": content}).read[0].annotations == {"labels": 31}
+
+
+ESCAPED = table("id,text,label", r'{n},"the \"Tern\", so\\ late",{c}')
+
+
+def test_quotes_that_a_backslash_escapes():
+    outcome = lint_files({"d.csv": ESCAPED})
+    assert (outcome.read[0].annotations, outcome.errors) == ({"labels": 30}, [])
+
+
+def test_such_a_table_is_cut_into_the_same_cells_for_rewriting():
+    cutter = Cutter(ESCAPED, "d.csv", Settings())
+    cell = cutter.cells(cutter.rows(ESCAPED)[1])[1]
+    assert cutter.content(cell) == 'the "Tern", so\\ late'
+    assert cutter.cell(cutter.content(cell)) == cell

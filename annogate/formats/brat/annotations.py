@@ -238,7 +238,9 @@ class Standoff:
                 continue
             first: dict[str, int] = {}
             for number, row in enumerate(rows):
-                if (earlier := first.setdefault(row[0], number)) != number:
+                # Nothing refers to a link whose id is a bare letter, which is a dialect.
+                is_unnamed = row[0] == kind and kind not in "TE"
+                if (earlier := first.setdefault(row[0], number)) != number and not is_unnamed:
                     content = f"{row[1]} {row[-1] if kind == 'T' else ''}"
                     line = _written_at(self._files, kind, earlier)[1].line
                     fault = faults.duplicate_id(row[0], line, content)

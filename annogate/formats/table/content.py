@@ -13,6 +13,7 @@ _LONGEST_LABEL = 80
 _LEAST_SPACES = 3
 _LEAST_UNSPACED = 15
 _LEAST_ROWS_A_PHRASE = 10
+_MOST_PHRASES = 30
 _MOST_LABELS = 5_000
 _GRADE = r"[-+]?\d*\.\d*[1-9]\d*([eE][-+]?\d+)?"
 _MEASURE = re.compile(rf"{_GRADE}|\d+-\d+.*|https?://.*|\[?\{{.*")
@@ -29,9 +30,8 @@ def repeats_like_labels(cells: Sequence[str]) -> bool:
         return False
     is_short = sum(map(len, distinct)) <= _LONGEST_LABEL * len(distinct)
     # A sentence that comes back in a few rows is what those rows are about.
-    return is_short and not (
-        is_prose(list(distinct)) and _LEAST_ROWS_A_PHRASE * len(distinct) > filled
-    )
+    are_few = len(distinct) <= min(_MOST_PHRASES, filled / _LEAST_ROWS_A_PHRASE)
+    return is_short and (are_few or not is_prose(list(distinct)))
 
 
 def is_measured(distinct: set[str]) -> bool:

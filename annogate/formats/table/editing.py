@@ -22,7 +22,9 @@ class Cutter:
         )
         self._delimiter, self._has_quoting = dialect.delimiter, dialect.has_quoting
         self._quote = quote = dialect.quote
-        self._quoted = f"{quote}(?:[^{quote}]++|{quote}{quote})*+{quote}"
+        self._escape = escape = dialect.escape
+        escaped = r"\\[\s\S]" if escape else 2 * quote
+        self._quoted = f"{quote}(?:[^{quote}{re.escape(escape)}]++|{escaped})*+{quote}"
         mark = re.escape(self._delimiter)
         in_quotes = rf" *{self._quoted} *(?=[{mark}\r\n]|\Z)|" if self._has_quoting else ""
         cell = rf"(?:{in_quotes}[^{mark}\r\n]*+)"
@@ -48,7 +50,11 @@ class Cutter:
     def content(self, cell: str) -> str:
         """Without its quotes, but with its blanks, which offsets count."""
         is_quoted = self._has_quoting and re.fullmatch(self._quoted, cell.strip())
-        return cell.strip()[1:-1].replace(2 * self._quote, self._quote) if is_quoted else cell
+        if not is_quoted:
+            return cell
+        return re.sub(
+            rf"(?s){re.escape(self._escape or self._quote)}(.)", r"\1", cell.strip()[1:-1]
+        )
 
     def value(self, cell: str) -> str:
         return self.content(cell).strip()
@@ -57,7 +63,9 @@ class Cutter:
         """In quotes if it needs them, or if the cell that it replaces has them."""
         needs_quotes = any(each in value for each in (self._delimiter, self._quote, "\n"))
         if self._has_quoting and (needs_quotes or self.content(model) != model):
-            return self._quote + value.replace(self._quote, 2 * self._quote) + self._quote
+            mark = self._escape or self._quote
+            escaped = (mark + each if each in (mark, self._quote) else each for each in value)
+            return self._quote + "".join(escaped) + self._quote
         return value
 
     def row_like(self, model: str, cells: Sequence[str]) -> str:

@@ -61,7 +61,7 @@ def likeness_of_columns(
     # Fewer rows will do if their texts are long, or are headed as texts.
     is_plain = is_long or any(map(names_the_text, sample.names))
     if sample.rows < (_FEWEST_ROWS if is_plain else _ENOUGH_ROWS_TO_REPEAT):
-        may_repeat = sample.rows > 1 and sample.named(_Holds.CLASS, _Holds.CONSTANT, _Holds.ID)
+        may_repeat = sample.rows > 1 and sample.named(_Holds.CLASS, _Holds.CONSTANT)
         is_cut = is_long and may_repeat and sample.named(_Holds.TEXT)
         return Likeness.LIKELY if is_cut else Likeness.PLAUSIBLE
     if "label" in sample.named(_Holds.GRADE):

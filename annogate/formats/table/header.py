@@ -72,6 +72,8 @@ _NAMES_OF_TEXTS = (
 )
 _TITLE_ROWS = 10
 _SPACES_IN_NO_HEADING = 7
+_SPACES_IN_NO_QUESTION = 30
+"""A form's export has questions for headings."""
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 _NUMBERS = re.compile(rf"{_NUMBER.pattern}(?:[,;] ?\d+)*")
 
@@ -164,6 +166,8 @@ def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bo
     if any(" " not in name and names_a_label(name) for name in names):
         return True
     below = [row for row in rows[1:_TITLE_ROWS] if len(row) == len(first)]
+    if any(cell.count(" ") >= _SPACES_IN_NO_QUESTION for cell in first) and below:
+        return False
     for cell, *column in zip(first, *below, strict=True) if len(below) > 1 else ():
         if cell and not _NUMBERS.fullmatch(cell) and are_numbers(column):
             return True

@@ -27,6 +27,8 @@ class Dialect(Struct, frozen=True):
     delimiter: str
     has_quoting: bool
     quote: str = '"'
+    escape: str = ""
+    """A database's dump has a backslash before a quote or a line end in a cell."""
 
     @classmethod
     def detect(cls, text: str, delimiter: str | None, *, is_csv: bool = False) -> "Dialect":
@@ -43,8 +45,11 @@ class Dialect(Struct, frozen=True):
         ]
         fits = [_fit(sample(text, dialect)) for dialect in dialects]
         found = dialects[fits.index(max(fits))] if delimiter or max(fits) else cls(",", True)
-        other = cls(found.delimiter, True, "'" if found.has_quoting else '"')
-        return other if _needs_quotes_of(other, text, found) else found
+        others = (
+            cls(found.delimiter, True, "'" if found.has_quoting else '"'),
+            cls(found.delimiter, True, escape="\\"),
+        )
+        return next((each for each in others if _needs_quotes_of(each, text, found)), found)
 
     def reader(self, lines: Iterable[str], *, strict: bool, trims: bool = True) -> Any:
         return csv.reader(
@@ -52,14 +57,15 @@ class Dialect(Struct, frozen=True):
             delimiter=self.delimiter,
             quoting=csv.QUOTE_MINIMAL if self.has_quoting else csv.QUOTE_NONE,
             quotechar=self.quote,
+            escapechar=self.escape or None,
             skipinitialspace=trims,
             strict=strict,
         )
 
 
 def _needs_quotes_of(other: Dialect, text: str, usual: Dialect) -> bool:
-    """Whether only such quotes give every row one width: `'` in CSV, or `"` in pandas's TSV."""
-    mark, quote = other.delimiter, other.quote
+    """Whether only such quotes give every row one width, as `"` does in pandas's TSV."""
+    mark, quote = other.escape or other.delimiter, other.quote
     if mark + quote not in text and quote + mark not in text:
         return False
     whole = text.rpartition("\n")[0]  # A head may end within a row.
