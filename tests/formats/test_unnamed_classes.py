@@ -8,6 +8,7 @@ import annogate
 from annogate.formats.table.editing import Cutter
 from annogate.settings import Settings
 from tests.formats.test_first_contact import CONLL, table
+from tests.support import annogate as command
 from tests.support import branch, counts, found, lint_files
 
 TEXT = "the ferry to Varn is late {n}"
@@ -167,3 +168,10 @@ def test_such_a_table_is_cut_into_the_same_cells_for_rewriting():
     cell = cutter.cells(cutter.rows(ESCAPED)[1])[1]
     assert cutter.content(cell) == 'the "Tern", so\\ late'
     assert cutter.cell(cutter.content(cell)) == cell
+
+
+def test_init_pins_nothing_that_would_change_the_labels(here):
+    rows = [{"review": TEXT.format(n=n), "moods": [("joy", "fear")[n % 2]]} for n in range(60)]
+    branch(here, {"data/d.json": json.dumps(rows)}, {})
+    assert command("init").returncode == 0
+    assert annogate.lint().errors == []

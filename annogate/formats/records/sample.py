@@ -24,7 +24,6 @@ _TRIPLE = r'\[(?:\s*-?[\d.]+\s*,){2}\s*"[^"]*"[^\[\]]{0,100}\]'
 # The item is only looked at, since an envelope's first record has lists of its own.
 _FIRST_ITEM = rf'"(\w+)"\s*:\s*\[(?:\s*\[\s*\]\s*,)*+\s*(?:\[\s*)?(?=({_OBJECT}|{_TRIPLE}))'
 _MOST_ITEMS = 40
-_FEW_WORDS = 3
 MOST_RECORDS = 200
 _LONG_SAMPLE = 5_000
 _TELLING_CLASS = "|".join([*names.TELLING_CLASSES, r"\w{1,40}_label"])
@@ -156,7 +155,7 @@ def likeness_of_rows(records: Sequence[Mapping[str, object]]) -> Likeness:
 def _words(value: object) -> object:
     """A list of words that hardly repeat is a text."""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
-        return " ".join(value) if _FEW_WORDS < len(value) < 3 * len(set(value)) else value
+        return " ".join(value) if 3 * len(set(value)) > len(value) else value
     return value
 
 

@@ -102,6 +102,8 @@ class Chooser:
             and layers[LABELS]
             and usual is not None
             and not names_a_label(self._names[usual])
+            # Once it is named, a JSON list is read as several labels.
+            and not any(cell.startswith("[") for cell in self._table.column(usual)[:1])
         ):
             self._reading.summary.choices[_LABEL_SETTING] = self._reading.summary.layers.get(
                 LABELS, ""

@@ -37,7 +37,7 @@ _CIRCUMSTANCE = re.compile(
     r"|turn|year|month|day|hour|time|timezone|season|episode|speaker|writer|title"
     r"|authors|journal|publisher|licen[cs]e|set)"
     r"|(?:passage|sent|sentence|post|user|conv|dialog|file|movie|tweet|q|u|pm)id\d?"
-    r"|(?:n|num|number) .*|lang|language|corpus|dataset|version"
+    r"|(?:id|n|num|number) .*|lang|language|corpus|dataset|version"
 )
 _ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
 _ABOUT_PLACES = r"(?i)(?<![a-z])(?:start|begin|end|offset|position|index)(?![a-z])"
