@@ -48,7 +48,7 @@ def formats() -> Iterator[Row]:
     yield Row("coreference, clusters", "clusters", 200, score())
     yield against("inline XML", "xml", 600, commands.SCORE_XML, Reference("mednlp", faster=20))
     solvers = Reference("x-ted", faster=3), Reference("apted", faster=30)
-    yield against("tree distance", "treebank", 1500, score(), *solvers)
+    yield against("tree distance", "treebank", 15_000, score(), *solvers)
     pandas = Reference("mednlp-ade", faster=2)
     yield against("table, classes", "table-classes", 100_000, score(), pandas)
     yield Row("table, clusters", "table-clusters", 100_000, score("--task clustering"))

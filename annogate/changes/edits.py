@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, compress
 
 from msgspec import Struct
 
@@ -107,20 +107,25 @@ class EditTracker:
         if [each.texts for each in olds] != [each.texts for each in news]:
             before = [_sentences(each.texts) for each in olds]
             after = [_sentences(each.texts) for each in news]
-            _find_surplus(olds, before, Counter(chain.from_iterable(after)))
-            _find_surplus(news, after, Counter(chain.from_iterable(before)))
+            had, has = (Counter(chain.from_iterable(each)) for each in (before, after))
+            differing = {sentence for sentence, _ in had.items() ^ has.items()}
+            _find_surplus(olds, before, {each: has[each] for each in differing})
+            _find_surplus(news, after, {each: had[each] for each in differing})
         return [each.edit for each in self._versions.values()]
 
 
 def _find_surplus(
-    versions: Sequence[_Version], sentences: Sequence[list[str]], others: Counter[str]
+    versions: Sequence[_Version], sentences: Sequence[list[str]], others: dict[str, int]
 ) -> None:
-    """Note each version's sentences for which `others` has no copy left. It is used up."""
+    """Note each version's sentences for which the other side has no copy left.
+
+    `others` has that side's copies of each sentence whose count differs, and is used up.
+    """
     for version, own in zip(versions, sentences, strict=True):
         edit = version.edit
         edit.sentences, edit.characters = len(own), sum(map(len, own))
-        for position, sentence in enumerate(own):
-            if others.get(sentence):
+        for position in compress(range(len(own)), map(others.__contains__, own)):
+            if others[sentence := own[position]]:
                 others[sentence] -= 1
             else:
                 edit.positions.append(position)

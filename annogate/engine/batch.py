@@ -110,6 +110,7 @@ class _Batch:
         already_found = len(findings)
         for file in job.candidate:
             reading = Reading(self._own, file.path)
+            reading.is_unchanged = job.is_unchanged
             for document in self._sides.accounted(read_file(reading, file.format), reading, file):
                 self._sides.lint(document, self._own, file)
                 yield document if job.is_unchanged else None, document

@@ -1,7 +1,8 @@
 """Keeping each batch's results, so that a large corpus is checked again only where it changed.
 
 An entry lists every file that its batch read or looked for, and holds a hash of what was found.
-It is used only if looking again gives the same hash, so it cannot go stale. Entries are data, live
+It is used only if looking again gives the same hash, so it cannot go stale. In a change, git's word
+that a file is as committed stands for reading it again. Entries are data, live
 in git's own folder, which no branch can write to, and carry a checksum; a bad one is a miss.
 """
 
@@ -22,13 +23,14 @@ from annogate.engine.batch import run_batch
 from annogate.engine.plan import Job, Plan
 from annogate.engine.results import Results
 from annogate.sources import Source, Unreadable
+from annogate.sources.revision import Revision
 
 _ENTRIES_KEPT = 4_000
 _CHECKSUM_BYTES = 32
 
-_Question = Literal["read", "is_file", "is_folder", "files"]
+_Question = Literal["read", "is_file", "is_folder", "files", "blob"]
 _Look = tuple[int, _Question, str]
-"""Which side, the method of its source, and the path."""
+"""Which side, the method of its source, and the path. A `blob` is a read of a committed file."""
 
 
 class _Entry(Struct):
@@ -83,25 +85,40 @@ class _Witness:
         self.sources = plan.source, plan.baseline_source
         self.looks: list[_Look] = []
         self._hash = hashlib.sha256()
+        base = plan.baseline_source
+        self._revision = base if plan.mode.follows_edits and isinstance(base, Revision) else None
 
     def ask(self, side: int, question: _Question, path: str) -> Any:
-        self.looks.append((side, question, path))
         try:
             answer = getattr(self.sources[side], question)(path)
         except Unreadable as error:
+            self.looks.append((side, question, path))
             self._hash.update(ascii(error.args).encode())
             raise
+        # The file may have been saved again since git was asked, or be stored through a filter.
+        blob = self._blob_id(path) if isinstance(answer, bytes) else None
+        if self._revision and blob and blob == self._revision.blob_id_of(answer):
+            self._note((side, "blob", path), blob)
+        else:
+            self._note((side, question, path), answer)
+        return answer
+
+    def _blob_id(self, path: str) -> str | None:
+        return self._revision.unchanged_blob_id(path) if self._revision else None
+
+    def _note(self, look: _Look, answer: object) -> None:
+        self.looks.append(look)
         data = answer if isinstance(answer, bytes) else ascii(answer).encode()
         # The flag tells a file that holds `None` from one that is not there.
         self._hash.update(b"%d,%d:%b" % (data is answer, len(data), data))
-        return answer
 
     def repeat(self, looks: list[_Look]) -> bytes:
         for look in looks:
-            try:
-                self.ask(*look)
-            except Unreadable:
-                continue
+            if look[1] == "blob":
+                self._note(look, self._blob_id(look[2]))
+            else:
+                with suppress(Unreadable):
+                    self.ask(*look)
         return self.digest()
 
     def digest(self) -> bytes:

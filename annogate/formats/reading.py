@@ -71,6 +71,7 @@ class Reading:
         "_peeked",
         "baseline",
         "is_absent",
+        "is_unchanged",
         "path",
         "settings",
         "side",
@@ -97,6 +98,8 @@ class Reading:
         file that holds both, the reading that takes the gold's faults and summary."""
         self.is_absent = False
         """`data` has found no such file."""
+        self.is_unchanged = False
+        """A change has left the file and its group alone, so nothing is compared with it."""
         self._peeked: bytes | None = None
 
     def companion(self, path: str) -> "Reading":

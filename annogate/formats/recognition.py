@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct, structs
 
@@ -44,10 +45,8 @@ class Recognition(Struct, frozen=True):
 
 def recognise(source: Source, path: str, settings: ReadingSettings) -> Recognition:
     """The format that the file is most like, among those that the settings allow."""
-    formats = [format_named(settings.format)] if settings.format else built_in_formats()
     suffix = split_suffix(inner_path(path))[1]
-    owners = [each for each in formats if suffix in each.own_suffixes]
-    usual = owners + [each for each in formats if suffix in each.shared_suffixes]
+    formats, owners, usual = _candidates(settings.format, suffix)
     try:
         head = read_content(source, path, _HEAD_BYTES) or b""
     except Unreadable:  # The reader will say why.
@@ -76,6 +75,14 @@ def recognise(source: Source, path: str, settings: ReadingSettings) -> Recogniti
         return found
     is_plain = not_data.is_plain_text(head.decode(settings.encoding, "replace"))
     return structs.replace(found, is_plain=is_plain, is_long=len(head) == _HEAD_BYTES)
+
+
+@cache
+def _candidates(named: str | None, suffix: str) -> tuple[list[Format], list[Format], list[Format]]:
+    """All that are allowed, those that own the suffix, and those for which it is usual."""
+    formats = [format_named(named)] if named else built_in_formats()
+    owners = [each for each in formats if suffix in each.own_suffixes]
+    return formats, owners, owners + [each for each in formats if suffix in each.shared_suffixes]
 
 
 def _second_look(

@@ -1,7 +1,6 @@
 """The judge: what the commands found becomes an outcome, which passes or fails."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct, structs
@@ -134,7 +133,7 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
         # A gold file may be a corpus of its own too, and known there to have had the fault before.
         if each.excused or (each.severity == "error" and not first.excused):
             kept[key] = each
-    return [each for _, each in sorted(kept.items(), key=itemgetter(0))]
+    return [kept[key] for key in sorted(kept)]
 
 
 def _gathered(evidence: Sequence[Evidence]) -> Outcome:

@@ -39,6 +39,7 @@ class Revision(Source):
         self._repository, self._present = repository, present
         self._entries: dict[str, str] = {}
         """By path: the mode, the kind and the id."""
+        self._last_read = "", b""
         self._links: dict[str, str] = {}
         self._submodules: dict[str, str] = {}
         """By path: the commit."""
@@ -109,7 +110,12 @@ class Revision(Source):
 
     def blob_id(self, path: str) -> str | None:
         details = self._entries.get(path)
-        return details and details.split()[2]
+        return details and details.rpartition(" ")[2]
+
+    def unchanged_blob_id(self, path: str) -> str | None:
+        """The id of a file that git knows to be the same at present."""
+        is_same = path not in self.changed and path not in self._left_out
+        return self.blob_id(path) if is_same else None
 
     def blob_id_of(self, data: bytes) -> str:
         """The id that git would give this content."""
@@ -157,15 +163,19 @@ class Revision(Source):
         data = None if real in self.changed else self._present.read(real)
         if data is not None:
             return data
-        repository, commit = self._origin(real)
-        return stored.content(
-            repository,
-            real,
-            self._blob(real),
-            self.describe(path),
-            commit,
-            has_own_attributes=self._has_own_attributes,
-        )
+        # A file is asked for to tell its format, and again to be read.
+        if self._last_read[0] != real:
+            repository, commit = self._origin(real)
+            data = stored.content(
+                repository,
+                real,
+                self._blob(real),
+                self.describe(path),
+                commit,
+                has_own_attributes=self._has_own_attributes,
+            )
+            self._last_read = real, data
+        return self._last_read[1]
 
     def describe(self, path: str) -> str:
         return f"{path} at {self.base.name}"

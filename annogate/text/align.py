@@ -15,6 +15,7 @@ from msgspec import Struct
 from annogate.model import Document, PackedEntities, Span, starts_of
 from annogate.text.pairing import pair_equal, pair_similar, repeated_items
 from annogate.text.sentences import (
+    common_ends,
     differ_only_in_spacing,
     lines_in,
     sentence_spans,
@@ -31,6 +32,9 @@ _KNOWN_GAP = 0.7
 """The share of the shorter side of the gap that it lies in."""
 _KNOWN_IN_PLACE = 0.35
 """The same share, where one sentence stands just where one old sentence stood."""
+
+_MOST_SOUGHT = 20
+"""Searching the text for more sentences than this takes longer than pairing them all."""
 
 _TOKEN = re.compile(r"[^ \n]+")
 
@@ -91,7 +95,28 @@ def align(old: Document, new: Document, *, follows_edits: bool = False) -> Align
     if not follows_edits and same_token_counts(old, new):
         tokens = zip(_TOKEN.finditer(new_text), _TOKEN.finditer(old_text), strict=False)
         return Alignment([Block(*a.span(), *b.span(), a[0] == b[0]) for a, b in tokens])
-    return _Aligner(differ, _Text.of(old), _Text.of(new), follows_edits).align()
+    has_lines = follows_edits and old.segmented and new.segmented
+    head, tail = _unedited_ends(old_text, new_text) if has_lines else (0, 0)
+    aligner = _Aligner(differ, _Text.of(old, head, tail), _Text.of(new, head, tail), follows_edits)
+    old_end, end = len(old_text), len(new_text)
+    ends = Block(0, head, 0, head, True), Block(end - tail, end, old_end - tail, old_end, True)
+    aligner.blocks += [block for block in ends if block.start < block.end]
+    return aligner.align()
+
+
+def _unedited_ends(old: str, new: str) -> tuple[int, int]:
+    """How much of two texts' start and end can be left out of the pairing of their sentences."""
+    head, tail = common_ends(old, new)
+    edited = {line for text in (old, new) for line in lines_in(text[head : len(text) - tail])}
+    if len(edited) > _MOST_SOUGHT:
+        return 0, 0
+    # Copies of a sentence pair by their annotations, so all of them must take part.
+    rest = f"\n{old[:head]}{old[len(old) - tail :]}\n"
+    if any(f"\n{line}\n" in rest for line in edited):
+        return 0, 0
+    # One more line on each side shows where the edited ones stand.
+    after = old.find("\n", len(old) - tail) + 1 or len(old)
+    return old.rfind("\n", 0, max(head - 1, 0)) + 1, len(old) - after
 
 
 def same_token_counts(old: Document, new: Document) -> bool:
@@ -114,11 +139,12 @@ class _Text(Struct):
     sentences: list[str]
 
     @classmethod
-    def of(cls, document: Document) -> "_Text":
+    def of(cls, document: Document, head: int, tail: int) -> "_Text":
+        """Without the sentences in so many characters at its start and its end."""
         text = document.text or ""
         if document.segmented:
-            sentences = lines_in(text)
-            spans = spans_of_lines(sentences)
+            sentences = lines_in(text[head : len(text) - tail])
+            spans = spans_of_lines(sentences, head)
         else:
             spans = sentence_spans(text)
             sentences = [text[start:end] for start, end in spans]

@@ -37,6 +37,16 @@ def differ_only_in_spacing(one: str, other: str) -> bool:
     return squeezed(one[start:]) == squeezed(other[start:])
 
 
+def common_ends(old: str, new: str) -> tuple[int, int]:
+    """The length of the whole lines with which two texts start, and end, alike."""
+    from rapidfuzz.distance import Postfix, Prefix
+
+    head = old.rfind("\n", 0, Prefix.similarity(old, new)) + 1
+    most = min(Postfix.similarity(old, new), len(old) - head, len(new) - head)
+    before_tail = old.find("\n", len(old) - most)
+    return head, 0 if before_tail < 0 else len(old) - before_tail - 1
+
+
 def line_spans(text: str) -> list[Span]:
     """The sentences or rows of a segmented text."""
     return spans_of_lines(lines_in(text))
@@ -46,9 +56,9 @@ def lines_in(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def spans_of_lines(lines: Iterable[str]) -> list[Span]:
+def spans_of_lines(lines: Iterable[str], start: int = 0) -> list[Span]:
     lengths = list(map(len, lines))
-    ends = list(accumulate([length + 1 for length in lengths], initial=-1))[1:]
+    ends = list(accumulate([length + 1 for length in lengths], initial=start - 1))[1:]
     return list(zip(map(sub, ends, lengths), ends, strict=True))
 
 

@@ -10,7 +10,7 @@ import pytest
 import annogate
 from annogate.engine import cache, workers
 from annogate.reports import REPORTS
-from tests.support import ANA, BO, OSLO, TEXT, branch, counts, write
+from tests.support import ANA, BO, OSLO, TEXT, branch, commit, counts, write
 from tests.support import annogate as run_command
 
 LINES = [ANA, BO, OSLO, "T4\tLOC 8 13\tBo in\n", "T5\tPRE 4 7\tmet\n", "T6\tPER 0 2\tAn\n"]
@@ -101,6 +101,26 @@ class TestCache:
         before = self.check()
         write(here, change)
         assert as_json(self.check()) != as_json(before)
+
+    def test_a_file_that_is_saved_again_during_a_run_is_not_kept_as_committed(
+        self, here, batches_run, monkeypatch
+    ):
+        run_batch, sound = cache.run_batch, as_json(annogate.check(jobs=1, cache=False))
+
+        def while_editing(*arguments):
+            write(here, {"c/d5.txt": "Spoilt"})
+            return run_batch(*arguments)
+
+        monkeypatch.setattr(cache, "run_batch", while_editing)
+        assert as_json(annogate.check(jobs=1)) != sound
+        monkeypatch.setattr(cache, "run_batch", run_batch)
+        write(here, {"c/d5.txt": TEXT})
+        assert as_json(self.check()) == sound
+
+    def test_another_commit_of_a_file_is_read_again(self, here, batches_run):
+        before = self.check(base_ref="HEAD")
+        commit(here, {"c/d5.txt": "Spoilt"})
+        assert as_json(self.check(base_ref="HEAD")) != as_json(before)
 
     def test_a_damaged_entry_is_a_miss(self, here, batches_run):
         before, rng = counts(self.check()), random.Random(1)

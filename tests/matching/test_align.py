@@ -11,6 +11,7 @@ from annogate.matching.pairs import Terms
 from annogate.mode import CHANGE, OUTPUT
 from annogate.model import Document, Entity, Place
 from annogate.settings import Settings
+from annogate.text import align
 
 
 def marked(text, segmented=False):
@@ -114,3 +115,24 @@ def test_random_edits_keep_every_annotation(segmented, size):
         ending = "\n" if segmented else ". "
         old_text, new_text = ("".join(" ".join(s) + ending for s in side) for side in (old, new))
         assert scored(old_text, new_text, segmented) == (old_text.count("["), 0, 0)
+
+
+def test_leaving_out_the_unedited_ends_changes_no_score(monkeypatch):
+    rng = random.Random(4)
+    words = ["Ana", "[Ana]", "[[Bo]]", "met", "[in Oslo]", "ran", "far", "."]
+
+    def sentence():
+        return " ".join(rng.choices(words, k=rng.randint(1, 4)))
+
+    for _ in range(1500):
+        old = [sentence() for _ in range(rng.randint(1, 9))]
+        new, at = [*old], rng.randrange(len(old))
+        new[at : at + rng.randint(0, 2)] = [
+            rng.choice([sentence(), rng.choice(old), f"{old[at]} far"])
+            for _ in range(rng.randint(0, 2))
+        ]
+        texts = ["".join(f"{line}\n" for line in each) for each in (old, new)]
+        with monkeypatch.context() as whole:
+            whole.setattr(align, "_unedited_ends", lambda *_: (0, 0))
+            expected = scored(*texts, segmented=True)
+        assert scored(*texts, segmented=True) == expected, texts

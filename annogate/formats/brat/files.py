@@ -36,18 +36,18 @@ def likeness(head: str) -> Likeness:
 
 def groups(paths: Sequence[str], source: Source) -> Iterator[FileGroup]:
     by_kind: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for path in paths:
+    for path in [path for path in paths if path[-4:].lower().endswith(SUFFIXES)]:
         stem, suffix = split_suffix(path)
-        if suffix in SUFFIXES and _is_in_use(stem, suffix, source):
+        if suffix != ".rel" or _is_in_use(stem, suffix, source):
             by_kind[suffix, folder_of(path)][stem] = path
     taken: set[str] = set()
     for suffix, folder in sorted(by_kind, key=lambda kind: SUFFIXES.index(kind[0])):
         files = by_kind[suffix, folder]
         if _are_standoff(list(files.values()), source):
             folders = list(filter(source.is_folder, _text_folders(folder)))
-            for stem in [stem for stem in files if stem not in taken]:
-                taken.add(stem)
-                yield _group(files[stem], folders, source)
+            stems = [stem for stem in files if stem not in taken]
+            taken.update(stems)
+            yield from _groups({stem: files[stem] for stem in stems}, suffix, folders, source)
 
 
 def group_of(path: str, source: Source) -> FileGroup | None:
@@ -59,7 +59,7 @@ def group_of(path: str, source: Source) -> FileGroup | None:
         if not (source.is_file(standoff) and _is_in_use(stem, each, source)):
             continue
         if _is_standoff(standoff, source):
-            return _group(standoff, _text_folders(folder_of(path)), source)
+            return _groups({stem: standoff}, each, _text_folders(folder_of(path)), source)[0]
     return _group_elsewhere(path, source) if suffix == ".txt" else None
 
 
@@ -87,10 +87,15 @@ def _text_among(stem: str, folders: Sequence[str], exists: Callable[[str], bool]
     return next(filter(exists, (child(folder, name) for folder in folders)), own)
 
 
-def _group(path: str, folders: Sequence[str], source: Source) -> FileGroup:
-    stem, suffix = split_suffix(path)
-    parts = [stem + each for each in PARTS if each != suffix]
-    return FileGroup(path, (_text_among(stem, folders, source.is_file), *parts))
+def _groups(
+    files: dict[str, str], suffix: str, folders: Sequence[str], source: Source
+) -> list[FileGroup]:
+    """For annotation files of one folder and suffix, by their stems."""
+    parts, exists = [each for each in PARTS if each != suffix], source.is_file
+    return [
+        FileGroup(path, (_text_among(stem, folders, exists), *map(stem.__add__, parts)))
+        for stem, path in files.items()
+    ]
 
 
 def _group_elsewhere(text: str, source: Source) -> FileGroup | None:

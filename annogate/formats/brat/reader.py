@@ -36,7 +36,7 @@ def read(reading: Reading) -> Iterator[Document]:
     else:
         standoff.report_dangling()
     reading.summary.ignored |= standoff.ignored_fields()
-    if reading.side.is_change and suffix not in PARTS:
+    if reading.side.is_change and not reading.is_unchanged and suffix not in PARTS:
         _account_for_parts(reading, stem)
 
     text_file, text = _text(reading, stem)

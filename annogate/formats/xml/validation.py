@@ -17,7 +17,7 @@ _Located = tuple[etree._Element, Fault]
 _CHILD_NOT_ALLOWED = re.compile(r"Element (\S+) is not declared in")
 _ATTRIBUTE = re.compile(r"attribute (\S+)")
 _LONGEST_MESSAGE = 240
-_WITH_MANY_CHILDREN = "/descendant::*/*[2000]/.."
+_WITH_MANY_CHILDREN = "descendant-or-self::*/*[2000]/.."
 _SAMPLE_STEP = 61
 _MANY_FAULTS = 2000
 
