@@ -53,6 +53,17 @@ def _repeat_first_sentence() -> None:
     write(path, re.search(r"(?:.+\n)*.+ B-.+\n(?:.+\n)*\n", read(path))[0] * 30)
 
 
+def _slide_tags(whole: re.Match[str]) -> str:
+    """Each token takes the tag above it, and a sentence's first the last."""
+    sentences = [
+        [row.split() for row in each.split("\n")] for each in whole[0].strip().split("\n\n")
+    ]
+    return "".join(
+        "".join(f"{' '.join(row[:-1])} {rows[n - 1][-1]}\n" for n, row in enumerate(rows)) + "\n"
+        for rows in sentences
+    )
+
+
 def _add_schema() -> None:
     write(Path("schema.json"), '{"required": ["id"]}')
 
@@ -302,6 +313,7 @@ _ROWS: list[tuple[str, Corpus, Plant]] = [
         REVIEWS_CHANGE,
         edit_all("gold.csv", r"(?<=item )\d+", lambda m: str(39 - int(m[0])), None),
     ),
+    ("labels-slid", CONLL_CHANGE, edit("gold.conll", r"(?s)\A.*", _slide_tags, None)),
     ("unread-change", CHANGE, written("gold/more.zip", "PK\3\4")),
     ("unreadable-base", BRAT.prepared(_commit), _lock_the_base),
     # Whole corpora

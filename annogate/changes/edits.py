@@ -7,9 +7,10 @@ from itertools import chain, compress
 
 from msgspec import Struct
 
+from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
-from annogate.model import LABELS, Document, labels_of
+from annogate.model import LABELS, Document, Tags, labels_of
 from annogate.text.sentences import line_spans, sentence_spans
 
 _KEYS_SAMPLED = 50
@@ -50,6 +51,8 @@ class FileEdit(Struct):
     """In a table with ids and texts: by id."""
     rows_in_order: list[Row] = []
     """In a table whose rows are known by their texts."""
+    displaced: int = 0
+    """In a new version with the old text: the tokens or rows whose labels have slid."""
 
 
 class _Version(Struct):
@@ -60,6 +63,12 @@ class _Version(Struct):
     copies: list[_Text] = []
     """Those of the records that the reader merged into an earlier one."""
     labels: dict[str, list[str]] = {}
+    tags: list[Tags] = []
+
+    def column(self, codes: LabelCodes) -> str:
+        """Its main labels in order, for tokens or for rows."""
+        rows = self.edit.rows.values() or self.edit.rows_in_order
+        return codes.of_tokens(self.tags) + codes.of_rows(label for _, label in rows)
 
 
 class EditTracker:
@@ -79,6 +88,8 @@ class EditTracker:
         edit.is_list = document.segmented or edit.documents > 1
         version.texts.append(text)
         version.copies += [text] * document.copies
+        if document.tags:
+            version.tags.append(document.tags)
         for layer, annotations in document.layers():
             if layer_named(layer).has_labels:
                 version.labels.setdefault(layer, []).extend(labels_of(annotations))
@@ -111,6 +122,9 @@ class EditTracker:
             differing = {sentence for sentence, _ in had.items() ^ has.items()}
             _find_surplus(olds, before, {each: has[each] for each in differing})
             _find_surplus(news, after, {each: had[each] for each in differing})
+        elif len(olds) == len(news) == 1:
+            codes = LabelCodes()
+            news[0].edit.displaced = displaced(olds[0].column(codes), news[0].column(codes))
         return [each.edit for each in self._versions.values()]
 
 

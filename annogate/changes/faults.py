@@ -188,6 +188,26 @@ def texts_slid(rows: int, example: str) -> Fault:
 
 
 @rule("error", acceptable=True)
+def labels_slid(count: int, item: str) -> Fault:
+    """A change leaves a file's tokens or rows, and moves their labels up or down, or sorts them.
+
+    A spreadsheet does this when a cell is inserted, or one column is sorted. It takes 20 items
+    with another label, and only the main layer is looked at.
+
+    Bad:
+        Ana B-PER, ran O, to O, Oslo B-LOC at the base ref; Ana O, ran B-PER, to O, Oslo O now
+
+    Good:
+        the labels beside their own tokens
+    """
+    return Fault(
+        f"the labels have moved along their column, so that {counted(count, item)} have another",
+        f"Restore the file, and move whole rows. {_IF_INTENDED}",
+        "",
+    )
+
+
+@rule("error", acceptable=True)
 def unread_change(cause: str) -> Fault:
     """A change touches a file that may hold annotations, and that annogate cannot read.
 
