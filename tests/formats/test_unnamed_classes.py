@@ -175,3 +175,14 @@ def test_init_pins_nothing_that_would_change_the_labels(here):
     branch(here, {"data/d.json": json.dumps(rows)}, {})
     assert command("init").returncode == 0
     assert annogate.lint().errors == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(",text,target", "id,doc,target"), ("Unnamed: 0,text,target",) * 2]
+)
+def test_rows_pair_by_their_texts_when_the_index_of_pandas_changes(here, old, new):
+    base = table(old, "{n},late{c} ferry {n},{odd}")
+    branch(here, {"train.csv": base}, {"train.csv": table(new, "9{n}7,late{c} ferry {n},{odd}")})
+    outcome = annogate.check("train.csv", min_f1=1)
+    assert (counts(outcome, "labels"), outcome.passed) == ((30, 0, 0), True)
+    assert outcome.read[0].text_fields in (["text"], ["doc"])

@@ -29,6 +29,7 @@ from annogate.formats.table.content import (
 from annogate.formats.table.header import (
     are_numbers,
     column_name,
+    may_name_a_text,
     names_a_label,
     names_no_label,
     names_the_item,
@@ -165,8 +166,7 @@ class Chooser:
         if identifier is not None and identifier != label and not self._names_groups(identifier):
             return [identifier], True
         others = [index for index in range(len(names)) if index != label]
-        # Unnamed numbers are the row index that pandas adds, which moves when rows do.
-        others = [i for i in others if names[i] or not are_numbers(self._table.column(i))] or others
+        others = [index for index in others if not self._is_row_index(index)] or others
         # Other labels are no part of what a row is, unless rows cannot be told apart without them.
         items = [index for index in others if not self._kinds.is_remark(index)]
         unnamed = [index for index in others if not names_a_label(names[index])]
@@ -174,6 +174,11 @@ class Chooser:
             are_enough = self._distinct(items) >= _LEAST_TOLD_APART * self._distinct(unnamed)
             others = items if are_enough else unnamed
         return sorted(others, key=names.__getitem__), False
+
+    def _is_row_index(self, index: int) -> bool:
+        """pandas adds one, which moves when rows do."""
+        is_unnamed = not self._names[index] or self._names[index].startswith("unnamed: ")
+        return is_unnamed and are_numbers(self._table.column(index))
 
     def _names_groups(self, identifier: int) -> bool:
         """Whether `id` is that of a dialogue or a document, each of whose rows has its own text."""
@@ -212,6 +217,8 @@ class Chooser:
                 label = self._kinds.usual(renamed) if named is None else named
                 renamed = [index for index in renamed if index != label]
             missing = [name for name, index in found.items() if index is None]
+            if all(map(may_name_a_text, missing)):
+                renamed = [index for index in renamed if not are_numbers(self._table.column(index))]
             found |= dict(zip(missing, renamed, strict=False))
         key = [index for _, index in sorted(found.items()) if index is not None]
         if len(key) == len(found):
