@@ -186,3 +186,20 @@ def test_rows_pair_by_their_texts_when_the_index_of_pandas_changes(here, old, ne
     outcome = annogate.check("train.csv", min_f1=1)
     assert (counts(outcome, "labels"), outcome.passed) == ((30, 0, 0), True)
     assert outcome.read[0].text_fields in (["text"], ["doc"])
+
+
+def spans_table(broken):
+    cell = '[{""start"": 0, ""end"": 3, ""label"": ""PER""}]'
+    cells = [cell[:-1] if n < broken else cell for n in range(10)]
+    return "id,text,spans\n" + "".join(f'{n},Ana ran {n},"{x}"\n' for n, x in enumerate(cells))
+
+
+def test_cells_of_spans_that_are_cut_short_are_faults_and_no_labels():
+    assert found(lint_files({"d.csv": spans_table(6)})) == [
+        f"d.csv:{n} syntax" for n in range(2, 8)
+    ]
+
+
+def test_a_change_that_cuts_every_cell_of_spans_fails(here):
+    branch(here, {"d.csv": spans_table(0)}, {"d.csv": spans_table(10)})
+    assert "syntax" in {each.rule for each in annogate.check().errors}

@@ -42,6 +42,11 @@ def spans_in_cell(
     return entities, found.quotes
 
 
+def is_broken(cell: str) -> bool:
+    """Whether it opens as a list or an object does, and cannot be parsed."""
+    return cell.startswith(("[", "{")) and _value(cell.strip()) is None
+
+
 def _value(cell: str) -> Any:
     if not cell.startswith(("[", "{")):
         return None

@@ -9,13 +9,17 @@ _OPENINGS = ("[{", "[[", "[(", "[\n", "[ ", "{")
 
 
 def span_labels(cells: Sequence[str], settings: ReadingSettings) -> set[str]:
-    """The labels of the first spans. There are none unless most of the lists hold spans."""
+    """The labels of the first spans. There are none if most whole lists hold other things."""
     lists = [cell for cell in cells if cell.startswith(_OPENINGS)][:_SAMPLE_CELLS]
     if not lists:
         return set()
-    from annogate.formats.records.cells import spans_in_cell
+    from annogate.formats.records.cells import is_broken, spans_in_cell
 
     found = [spans_in_cell(cell, None, settings) for cell in lists]
-    if 2 * found.count(None) > len(found):
+    # A cell that was cut short says nothing against the column. It is a fault in it.
+    others = sum(
+        each is None and not is_broken(cell) for cell, each in zip(lists, found, strict=True)
+    )
+    if others > len(found) - found.count(None):
         return set()
     return {entity.label for each in found if each for entity in each[0]}

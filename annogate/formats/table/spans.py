@@ -7,7 +7,7 @@ from annogate.formats.columns import Choice, Column, assign_layers
 from annogate.formats.failures import Failures
 from annogate.formats.faults import syntax
 from annogate.formats.reading import Reading
-from annogate.formats.records.cells import spans_in_cell
+from annogate.formats.records.cells import is_broken, spans_in_cell
 from annogate.formats.summary import checksum
 from annogate.formats.table.header import column_name, names_the_text
 from annogate.formats.table.span_cells import span_labels
@@ -25,8 +25,9 @@ def span_columns(reading: Reading, table: Table) -> list[Column]:
     for index, heading in enumerate(table.headings):
         cells = table.column(index)
         labels = span_labels(cells, reading.settings)
-        is_emptied = set(cells) <= {"", "[]"} and (column_name(heading) in known or "[]" in cells)
-        if labels or (known and is_emptied):
+        was_spans = column_name(heading) in known
+        is_emptied = set(cells) <= {"", "[]"} and (was_spans or "[]" in cells)
+        if labels or (known and is_emptied) or (was_spans and any(map(is_broken, cells))):
             found.append(Column(table.name(index), index, labels, partial(_digest, table, index)))
     return found
 
