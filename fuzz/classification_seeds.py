@@ -9,10 +9,19 @@ LINES = [
     "go to Varn EOS\tO O B-city travel\nis it cold here EOS\tO O O O weather\n",
     "go/O to/O Varn/B-city\nis/O it/O cold/O\n",
     "The/DT ferry/NN is/VBZ late/JJ\n",
-    "The DET\nferry NOUN\nis AUX\nlate ADJ\n\nGo VERB\n",
     "Go to Varn####Go=O to=O Varn=T-POS####Go=S to=O Varn=O\n",
     '7\t"The <e1>ferry</e1> left <e2>Varn</e2>."\nOrigin(e1,e2)\nComment:\n\n' * 3,
 ]
+
+# Columns whose headings do not say that they hold classes.
+UNNAMED_TABLES = [
+    "post,verdict\n" + "".join(f"{text.strip()},{n % 2}\n" for n, text in enumerate(_TEXTS)),
+    "".join(f'{n}|the "{text.strip()}|{"ab"[n % 2]}\n' for n, text in enumerate(_TEXTS)),
+    ',text,label\n0,"it is \\"late\\", she said",bad\n1,it came,good\n',
+]
+UNNAMED_RECORDS = "".join(
+    f'{{"post": "{text.strip()}", "verdict": {n % 2}}}\n' for n, text in enumerate(_TEXTS)
+)
 
 LABELS = {"d_text.txt": "".join(_TEXTS[:4]), "d_labels.txt": "0\n1\n0\n0\n"}
 CLASSES = {"d.pos": "".join(_TEXTS[:3]), "d.neg": "".join(_TEXTS[3:6])}

@@ -67,6 +67,11 @@ DIALECTS = [
     "Ana\tPER\nmet\tO\nthe\tO\nBo\tPER\n.\tO\n\n",
     "; Ana Ruiz ran\n1\tAna\tname=B-PER\n2\tRuiz\tname=I\n3\tran\tname=0\n",
     'sentence_id,word,tag\n1,Ana,B-PER\n1,",",O\n2,Oslo,B-Place name\n',
+    "The DET\nferry NOUN\nis AUX\nlate ADJ\nagain ADV\n\n" * 12,
+    "Varn\tB-ORG\tB-LOC\nFerries\tI-ORG\nsail\tO\t# checked\n.\tO\nOn\tO\n\n",
+    "Varn B-ORG|B-LOC\nFerries I-ORG\nsail O\n\n" * 20,
+    "said O\nGo B-SAY\n\nnow L-SAY\n\n" * 20,
+    "渡\tB\n口\tE\n了\tS\n\n" * 9,
 ]
 
 TABLES = [
@@ -87,6 +92,8 @@ OTHER_RECORDS = [
     '"PER"}]], "labels": [{"h": 0, "t": 1, "r": "knows"}]}\n',
     '{"id": 1, "text": "Too salty", "label": ["bad", "food"]}\n',
     '{"classes": ["PER"], "annotations": [["Ana ran", {"entities": [[0, 3, "PER"]]}]]}\n',
+    '{"text": "到了渡口", "tokens": ["到了", "渡口"], "entities": [{"span": [1, 2], "type": "LOC", '
+    '"text": "渡口"}]}\n',
 ]
 
 PUBANNOTATION = """\

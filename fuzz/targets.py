@@ -163,6 +163,7 @@ TARGETS = {
         [example("conll/gold.conll"), example("conll/both.conll"), *seeds.COLUMNS, *seeds.DIALECTS],
         {"scheme": "iobes", "repair": "discard"},
         {"scheme": "io"},
+        {"scheme": "per-token"},
         {"tag_column": "2", "token_column": "1", "delimiter": "\t"},
     ),
     "records": _either(
@@ -173,7 +174,12 @@ TARGETS = {
             {"format": "prodigy"},
             {"format": "doccano", "annotator": "a"},
         ),
-        _corpus("d.jsonl", seeds.OTHER_RECORDS, {"offset_unit": "tokens"}, {"offset_unit": "none"}),
+        _corpus(
+            "d.jsonl",
+            [*seeds.OTHER_RECORDS, classification_seeds.UNNAMED_RECORDS],
+            {"offset_unit": "tokens"},
+            {"offset_unit": "none"},
+        ),
         _corpus(
             "d.json",
             [*examples("label-studio/*"), *seeds.TASKS],
@@ -233,7 +239,12 @@ TARGETS = {
     ),
     "table": _corpus(
         "d.csv",
-        [example("table/gold.csv"), *examples("table/[cs]*"), *seeds.TABLES],
+        [
+            example("table/gold.csv"),
+            *examples("table/[cs]*"),
+            *seeds.TABLES,
+            *classification_seeds.UNNAMED_TABLES,
+        ],
         {"format": "table"},
         {"task": "clustering"},
         {"label_separator": "|"},
