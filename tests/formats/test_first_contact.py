@@ -6,7 +6,7 @@ import pytest
 
 import annogate
 from annogate.errors import CannotJudge
-from tests.support import ANA, ROOT, TEXT, branch, counts, found, lint_files, score_files
+from tests.support import ANA, ROOT, TEXT, branch, counts, found, lint_files, score_files, write
 
 CONLL = "Ana B-PER\nran O\n\n"
 
@@ -361,3 +361,9 @@ def test_relations_whose_ids_are_all_a_bare_letter():
     spans = ANA + "T2\tPER 8 10\tBo\nR\tmet Arg1:T1 Arg2:T2\nR\tsaw Arg1:T2 Arg2:T1\n"
     outcome = lint_files({"d.txt": TEXT, "d.ann": spans})
     assert (found(outcome), outcome.read[0].annotations["relations"]) == (["d.ann:3 dialect"], 2)
+
+
+def test_a_named_file_in_a_folder_of_texts_outside_the_project(here, monkeypatch):
+    write(here, {"data/texts/d.txt": CONLL, "project/notes.md": ""})
+    monkeypatch.chdir(here / "project")
+    assert [read.format for read in annogate.lint("../data/texts/d.txt").read] == ["conll"]

@@ -203,3 +203,13 @@ def test_cells_of_spans_that_are_cut_short_are_faults_and_no_labels():
 def test_a_change_that_cuts_every_cell_of_spans_fails(here):
     branch(here, {"d.csv": spans_table(0)}, {"d.csv": spans_table(10)})
     assert "syntax" in {each.rule for each in annogate.check().errors}
+
+
+def test_remarks_are_no_labels():
+    content = table("text,label,Remarks\n", "it is late {n},{c},checked")
+    assert layers({"d.csv": content}) == {"d.csv": {"labels": "label"}}
+
+
+def test_one_odd_id_does_not_make_the_first_row_a_header():
+    content = "n/a" + table("", "{n}\tthe last ferry was late again on day {n}\t{odd}")[1:]
+    assert lint_files({"d.tsv": content}).read[0].annotations == {"labels": 30}

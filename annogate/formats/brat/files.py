@@ -108,7 +108,10 @@ def _group_elsewhere(text: str, source: Source) -> FileGroup | None:
 
 @lru_cache(maxsize=1)  # A hook names thousands of files of one folder in a row.
 def _groups_by_text(parent: str, source: Source) -> dict[str, FileGroup]:
-    beside = [path for path in source.files(parent) if folder_of(folder_of(path)) == parent]
+    try:
+        beside = [path for path in source.files(parent) if folder_of(folder_of(path)) == parent]
+    except Unreadable:  # Above a file that was named outside the project.
+        return {}
     return {each.others[0]: each for each in reversed(list(groups(beside, source)))}
 
 

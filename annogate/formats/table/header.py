@@ -30,7 +30,7 @@ _TEXT_NAME = re.compile(
 )
 _REMARK_NAME = re.compile(
     r"(?:.*[_ :])?(?:scores?|conf|confidence|probs?|proba|probability|logits?|notes?|comments?"
-    r"|metadata|annotator|source|split|fold|date|time|timestamp|url|user|author|file|index|idx|doc)"
+    r"|remarks?|metadata|annotator|source|split|fold|date|time|timestamp|url|user|author|file|index|idx|doc)"
 )
 _CIRCUMSTANCE = re.compile(
     r"(?:.* )?(?:ids?|no|nr|num|number|count|index|offset|position|start|end|length|len|line|page"
@@ -168,6 +168,9 @@ def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bo
     below = [row for row in rows[1:_TITLE_ROWS] if len(row) == len(first)]
     if any(cell.count(" ") >= _SPACES_IN_NO_QUESTION for cell in first) and below:
         return False
+    has_sentence = any(cell.count(" ") >= _SPACES_IN_NO_HEADING for cell in first) and bool(below)
+    if has_sentence and _recurs(rows):
+        return False
     for cell, *column in zip(first, *below, strict=True) if len(below) > 1 else ():
         if cell and not _NUMBERS.fullmatch(cell) and are_numbers(column):
             return True
@@ -176,12 +179,15 @@ def is_header(rows: list[list[str]], expected: set[str], labels: set[str]) -> bo
             return True
     if any(_NUMBERS.fullmatch(cell) or holds_tag_lists([cell]) for cell in first):
         return False
-    if any(cell.count(" ") >= _SPACES_IN_NO_HEADING for cell in first) and below:
-        return False
     last = width_of(first) - 1
-    if first[last] in labels or (last == 0 and first in rows[1:]):
-        return False
+    is_label = first[last] in labels or (last == 0 and first in rows[1:])
+    return not (has_sentence or is_label or _recurs(rows))
+
+
+def _recurs(rows: list[list[str]]) -> bool:
+    """Whether a cell of the first row comes again in its column."""
+    first = rows[0]
     others = (row for row in rows[1:] if row != first)
-    return not any(
+    return any(
         cell and cell == above for row in others for above, cell in zip(first, row, strict=False)
     )
