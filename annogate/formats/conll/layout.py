@@ -35,6 +35,9 @@ _CHANCE_REPEATS = 3
 _DELIMITERS = ("\t", SPACES, ",", ";", "|")
 _SENTENCE_MARKS = ("#", ";", "$")
 _ROW = re.compile(rf"^(?!#|{DOCUMENT_START}|{SENTENCE_BREAK}\W).*[^\s,;].*", re.MULTILINE)
+_QUOTED_ROW = re.compile(r'(?:(?:"[^\t]+"|[0-9]+)\t)+"[^\t]+"')
+"""As R writes one. Between tabs, a quote is otherwise a part of its token."""
+_ESCAPED_QUOTE = re.compile(r'["\\]"')
 _BLANK_LINE = re.compile(r"\n[ \t,;]*\n")
 _HASH_ROW = re.compile("^#.*", re.MULTILINE)
 _NUMBER = re.compile(r"([0-9]{1,9})([-.][0-9]+)?")
@@ -206,6 +209,8 @@ def split_row(line: str, delimiter: str) -> list[str]:
             cells = next(
                 csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
             )
+    elif delimiter == "\t" and _QUOTED_ROW.fullmatch(line):
+        cells = [_ESCAPED_QUOTE.sub('"', each[1:-1]) if each[0] == '"' else each for each in cells]
     return [cell.strip(" \t") or cell for cell in cells]
 
 

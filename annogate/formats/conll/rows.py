@@ -249,6 +249,8 @@ def _is_odd(
             odd |= column.lengths == 0
     if layout.delimiter in QUOTING_DELIMITERS:
         odd[whole.starts.searchsorted((buffer == _QUOTE).nonzero()[0], "right") - 1] = True
+    elif layout.delimiter == "\t":
+        odd |= buffer.take(whole.starts + whole.lengths - 1) == _QUOTE
     opening = buffer.take(whole.starts)
     for mark in layout.comment_marks:
         odd |= opening == ord(mark)

@@ -144,3 +144,13 @@ def test_a_fix_leaves_nested_tags_as_they_are(here):
     write(here, {"d.conll": content})
     command("lint", "--fix", "--unsafe-fixes", "d.conll")
     assert (here / "d.conll").read_text() == content
+
+
+@pytest.mark.parametrize("quote", ['""""', '"\\""'])
+@pytest.mark.parametrize("number", ["", "1\t"])
+def test_every_cell_in_quotes_between_tabs(quote, number):
+    gold = 'Ana\tB-PER\n"\tO\n"so"\tO\n\n'
+    rows = ['"Ana"\t"B-PER"', f'{quote}\t"O"', '"""so"""\t"O"']
+    system = "".join(f"{number}{row}\n" for row in rows)
+    outcome = score_files({"gold/d.tsv": gold, "system/d.tsv": system})
+    assert (found(outcome), counts(outcome)) == ([], (1, 0, 0))
