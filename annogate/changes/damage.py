@@ -97,12 +97,7 @@ def _slid(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
         if old and (slid := _slid_by_id(old, new) or _slid_by_position(old, new)):
             yield path, faults.texts_slid(len(slid), slid[0])
         elif new.displaced:
-            yield (
-                path,
-                faults.labels_slid(
-                    new.displaced, "row" if new.rows or new.rows_in_order else "token"
-                ),
-            )
+            yield path, faults.labels_slid(*new.displaced)
 
 
 def _slid_by_id(old: FileEdit, new: FileEdit) -> list[str]:

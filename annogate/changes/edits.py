@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from msgspec import Struct
 from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
-from annogate.model import LABELS, Document, Tags, labels_of
+from annogate.model import LABELS, Document, Entity, Tags, labels_of
 from annogate.text.sentences import line_spans, sentence_spans
 
 _KEYS_SAMPLED = 50
@@ -51,8 +51,8 @@ class FileEdit(Struct):
     """In a table with ids and texts: by id."""
     rows_in_order: list[Row] = []
     """In a table whose rows are known by their texts."""
-    displaced: int = 0
-    """In a new version with the old text: the tokens or rows whose labels have slid."""
+    displaced: tuple[int, str] | None = None
+    """In a new version with the old text: how many have labels that slid, and "token" or "row"."""
 
 
 class _Version(Struct):
@@ -64,11 +64,15 @@ class _Version(Struct):
     """Those of the records that the reader merged into an earlier one."""
     labels: dict[str, list[str]] = {}
     tags: list[Tags] = []
+    classes: dict[str, list[tuple[str | None, Sequence[Entity]]]] = {}
+    """By layer: each table's text and labels, or None and the labels of a record."""
 
-    def column(self, codes: LabelCodes) -> str:
-        """Its main labels in order, for tokens or for rows."""
-        rows = self.edit.rows.values() or self.edit.rows_in_order
-        return codes.of_tokens(self.tags) + codes.of_rows(label for _, label in rows)
+    def classes_in_order(self, layer: str) -> Iterator[str]:
+        for text, entities in self.classes.get(layer, ()):
+            if text is None:
+                yield "\n".join(sorted(labels_of(entities)))
+            else:
+                yield from _labels_by_row(text, entities)
 
 
 class EditTracker:
@@ -90,6 +94,10 @@ class EditTracker:
         version.copies += [text] * document.copies
         if document.tags:
             version.tags.append(document.tags)
+        for layer, entities in ((document.layer, document.entities), *document.added.items()):
+            if layer.startswith(LABELS):
+                rows = None if document.is_record else document.text or ""
+                version.classes.setdefault(layer, []).append((rows, entities))
         for layer, annotations in document.layers():
             if layer_named(layer).has_labels:
                 version.labels.setdefault(layer, []).extend(labels_of(annotations))
@@ -123,9 +131,20 @@ class EditTracker:
             _find_surplus(olds, before, {each: has[each] for each in differing})
             _find_surplus(news, after, {each: had[each] for each in differing})
         elif len(olds) == len(news) == 1:
-            codes = LabelCodes()
-            news[0].edit.displaced = displaced(olds[0].column(codes), news[0].column(codes))
+            news[0].edit.displaced = _displaced(olds[0], news[0])
         return [each.edit for each in self._versions.values()]
+
+
+def _displaced(old: _Version, new: _Version) -> tuple[int, str] | None:
+    codes = LabelCodes()
+    if count := displaced(codes.of_tokens(old.tags), codes.of_tokens(new.tags)):
+        return count, "token"
+    for layer, classes in new.classes.items():
+        if classes != old.classes.get(layer):
+            columns = (codes.of_rows(each.classes_in_order(layer)) for each in (old, new))
+            if count := displaced(*columns):
+                return count, "row"
+    return None
 
 
 def _find_surplus(
@@ -163,14 +182,14 @@ def _are_texts(keys: str) -> bool:
 
 
 def _rows(table: Document, texts: Sequence[str]) -> list[Row]:
+    return list(zip(texts, _labels_by_row(table.text or "", table.entities), strict=False))
+
+
+def _labels_by_row(text: str, entities: Iterable[Entity]) -> list[str]:
     labels: defaultdict[int, list[str]] = defaultdict(list)
-    for entity in table.entities:
+    for entity in entities:
         labels[entity.start].append(entity.label)
-    spans = line_spans(table.text or "")
-    return [
-        (text, "\n".join(sorted(labels[start])))
-        for (start, _), text in zip(spans, texts, strict=False)
-    ]
+    return ["\n".join(sorted(labels[start])) for start, _ in line_spans(text)]
 
 
 def _sentences(texts: Iterable[_Text]) -> list[str]:

@@ -192,7 +192,7 @@ def labels_slid(count: int, item: str) -> Fault:
     """A change leaves a file's tokens or rows, and moves their labels up or down, or sorts them.
 
     A spreadsheet does this when a cell is inserted, or one column is sorted. It takes 20 items
-    with another label, and only the main layer is looked at.
+    with another label. Every column of classes is looked at, and the main column of tags.
 
     Bad:
         Ana B-PER, ran O, to O, Oslo B-LOC at the base ref; Ana O, ran B-PER, to O, Oslo O now

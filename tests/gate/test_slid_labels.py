@@ -34,6 +34,15 @@ def by_text(labels):
     return "text,label\n" + "".join(f"it is {n},{x}\n" for n, x in enumerate(labels))
 
 
+def second_column(labels):
+    rows = (f"{n},it is {n},{x},{LABELS[n]}\n" for n, x in enumerate(labels))
+    return "id,text,topic,label\n" + "".join(rows)
+
+
+def intents(labels):
+    return "".join(f"to w{n} EOS\tO B-city {x}\n" for n, x in enumerate(labels))
+
+
 def errors(folder, name, base, change):
     branch(folder, {name: base}, {name: change})
     return [each.rule for each in annogate.check().errors]
@@ -48,8 +57,11 @@ def errors(folder, name, base, change):
         ("d.csv", by_id, LABELS, ["joy", *LABELS[:-1]]),
         ("d.csv", by_id, LABELS, sorted(LABELS)),
         ("d.csv", by_text, LABELS, sorted(LABELS, reverse=True)),
+        ("d.csv", second_column, LABELS, sorted(LABELS)),
+        ("d.csv", second_column, LABELS, ["", *LABELS[:-1]]),
+        ("d.txt", intents, LABELS, sorted(LABELS)),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_labels_that_slide(here, name, write, old, new):
     assert errors(here, name, write(old), write(new)) == ["labels-slid"]
@@ -79,3 +91,8 @@ def test_nor_does_a_run_that_gets_another_label(old):
     assert (
         displaced(old, "c" * 25 + old[25:]) == displaced(old, old[:20] + "c" * 25 + old[45:]) == 0
     )
+
+
+def test_nor_does_one_label_gone_and_another_added_far_below(here):
+    old, new = [*LABELS[:-1], ""], ["", *LABELS[1:]]
+    assert errors(here, "d.csv", second_column(old), second_column(new)) == []
