@@ -71,6 +71,7 @@ DIALECTS = [
     "Varn\tB-ORG\tB-LOC\nFerries\tI-ORG\nsail\tO\t# checked\n.\tO\nOn\tO\n\n",
     "Varn B-ORG|B-LOC\nFerries I-ORG\nsail O\n\n" * 20,
     "said O\nGo B-SAY\n\nnow L-SAY\n\n" * 20,
+    '1\t"Ana"\t"B-PER"\n2\t"\\""\t"O"\n',
     "渡\tB\n口\tE\n了\tS\n\n" * 9,
 ]
 

@@ -30,7 +30,7 @@ class Likeness(IntEnum):
     DAMAGED = 3
     """It is empty or broken, so its content does not tell. The files beside it decide."""
     CERTAIN = 4
-    """It is an annotation file of this format. Only these are found without being named."""
+    """It is an annotation file of this format, and is found without being named."""
 
 
 class FileGroup(Struct, frozen=True, gc=False):
