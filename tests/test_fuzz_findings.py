@@ -60,3 +60,9 @@ def test_a_ruby_block_that_would_be_too_deep_to_evaluate_is_refused():
     assert ruby_block.parse(case * (ruby_block.DEEPEST - 1) + "1", "-D")("b", "b") == 1
     with pytest.raises(CannotJudge, match="nested"):
         ruby_block.parse(case * ruby_block.DEEPEST + "1", "-D")
+
+
+def test_a_record_of_its_own_after_records_in_a_list():
+    content = '{"sentences": [{"text": "to Varn", "intent": "go"}]}\n{"intent": "stay"}\n'
+    outcome = lint_files({"a.conll": "Ana B-PER\nran O\n", "d.json": content})
+    assert [each.path for each in outcome.unread] == ["d.json"]

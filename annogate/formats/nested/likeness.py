@@ -38,7 +38,7 @@ def likeness(head: str) -> Likeness:
         has_text = has_tags(first) or any(isinstance(first.get(key), str) for key in names.TEXT)
         is_wrapped = is_in_any_list or (SPLIT in first and _is_envelope(head))
         return Likeness.CERTAIN if has_text and not is_wrapped else Likeness.NO
-    if is_in_any_list and len({steps[0] for steps, _ in found}) > 1:
+    if is_in_any_list and len({steps[0] for steps, _ in found if steps}) > 1:
         return Likeness.NO  # The keys would be the classes.
     as_rows = likeness_of_rows(records)
     return as_rows if as_rows >= Likeness.LIKELY else Likeness.NO
