@@ -9,6 +9,7 @@ from annogate.changes.edits import FileEdit, Row
 from annogate.changes.moves import Edited, Moves
 from annogate.changes.substitutions import commonest, substitutions_in, wholesale_damage
 from annogate.findings import Fault
+from annogate.model import ENTITIES
 from annogate.paths import folder_of
 from annogate.rules.damage import damaged_characters
 
@@ -29,12 +30,15 @@ _Found = Iterator[tuple[str, Fault]]
 
 
 def find_damage(
-    edits: Sequence[FileEdit], moves: Moves, look_up: _LookUp
+    edits: Sequence[FileEdit], moves: Moves, look_up: _LookUp, layers: Sequence[str] | None
 ) -> list[tuple[str, Fault]]:
-    """Each fault with its path. `look_up` reads the whole corpus, and is asked only if need be."""
+    """Each fault with its path. `look_up` reads the whole corpus, and is asked only if need be.
+
+    `layers` is the setting: those that are scored, or none for all.
+    """
     olds = {edit.file.path: edit for edit in edits if edit.is_old}
     news = {edit.file.path: edit for edit in edits if not edit.is_old}
-    found = [*_garbled(olds, news, moves), *_joined(olds, news), *_slid(olds, news)]
+    found = [*_garbled(olds, news, moves), *_joined(olds, news), *_slid(olds, news, layers)]
     # What was garbled or joined is not lost as well.
     explained = {news[path].partner for path, _ in found}
     rest = {path: edit for path, edit in olds.items() if path not in explained}
@@ -91,13 +95,16 @@ def _joined(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
             yield path, faults.sentence_breaks_lost(old.sentences, new.sentences)
 
 
-def _slid(olds: dict[str, FileEdit], news: dict[str, FileEdit]) -> _Found:
+def _slid(
+    olds: dict[str, FileEdit], news: dict[str, FileEdit], layers: Sequence[str] | None
+) -> _Found:
     for path, new in news.items():
         old = olds.get(new.partner or "")
         if old and (slid := _slid_by_id(old, new) or _slid_by_position(old, new)):
             yield path, faults.texts_slid(len(slid), slid[0])
-        elif new.displaced:
-            yield path, faults.labels_slid(*new.displaced)
+        elif layer := next((each for each in new.displaced if not layers or each in layers), None):
+            item = "token" if layer == ENTITIES else "row"
+            yield path, faults.labels_slid(new.displaced[layer], item)
 
 
 def _slid_by_id(old: FileEdit, new: FileEdit) -> list[str]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
-from annogate.model import LABELS, Document, Entity, Tags, labels_of
+from annogate.model import ENTITIES, LABELS, Document, Entity, Tags, labels_of
 from annogate.text.sentences import line_spans, sentence_spans
 
 _KEYS_SAMPLED = 50
@@ -51,8 +51,8 @@ class FileEdit(Struct):
     """In a table with ids and texts: by id."""
     rows_in_order: list[Row] = []
     """In a table whose rows are known by their texts."""
-    displaced: tuple[int, str] | None = None
-    """In a new version with the old text: how many have labels that slid, and "token" or "row"."""
+    displaced: dict[str, int] = {}
+    """In a new version with the old text: by layer, the tokens or rows whose labels have slid."""
 
 
 class _Version(Struct):
@@ -135,16 +135,14 @@ class EditTracker:
         return [each.edit for each in self._versions.values()]
 
 
-def _displaced(old: _Version, new: _Version) -> tuple[int, str] | None:
+def _displaced(old: _Version, new: _Version) -> dict[str, int]:
     codes = LabelCodes()
-    if count := displaced(codes.of_tokens(old.tags), codes.of_tokens(new.tags)):
-        return count, "token"
+    found = {ENTITIES: displaced(codes.of_tokens(old.tags), codes.of_tokens(new.tags))}
     for layer, classes in new.classes.items():
         if classes != old.classes.get(layer):
             columns = (codes.of_rows(each.classes_in_order(layer)) for each in (old, new))
-            if count := displaced(*columns):
-                return count, "row"
-    return None
+            found[layer] = displaced(*columns)
+    return {layer: count for layer, count in found.items() if count}
 
 
 def _find_surplus(

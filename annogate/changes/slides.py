@@ -47,7 +47,13 @@ def displaced(old: str, new: str) -> int:
         for by in range(1, _FURTHEST + 1)
         for one, other in ((before, after), (after, before))
     )
-    return changed if has_slid or _is_sorted(before, after) else 0
+    has_moved = has_slid or _is_sorted(before, after)
+    return changed if has_moved and not _is_renamed(old, new) else 0
+
+
+def _is_renamed(old: str, new: str) -> bool:
+    """Labels that take turns seem to slide when they only trade names."""
+    return len(set(zip(old, new, strict=True))) == len(set(old)) == len(set(new))
 
 
 def _is_sorted(before: str, after: str) -> bool:

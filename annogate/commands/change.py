@@ -136,7 +136,10 @@ class Change:
         folders = dict(lost_documents(edits, self._moves, files))
         yield from folders.items()
         for path, fault in find_damage(
-            edits, self._moves, lambda wanted: holders_of(self._runner, self.run.own, wanted)
+            edits,
+            self._moves,
+            lambda wanted: holders_of(self._runner, self.run.own, wanted),
+            self._settings.layers,
         ):
             if not (fault.rule == "content-lost" and folder_of(path) in folders):
                 yield path, fault

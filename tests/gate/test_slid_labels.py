@@ -96,3 +96,13 @@ def test_nor_does_a_run_that_gets_another_label(old):
 def test_nor_does_one_label_gone_and_another_added_far_below(here):
     old, new = [*LABELS[:-1], ""], ["", *LABELS[1:]]
     assert errors(here, "d.csv", second_column(old), second_column(new)) == []
+
+
+def test_labels_that_take_turns_and_trade_names_are_swapped(here):
+    old, new = by_id(["joy", "fear"] * 20), by_id(["fear", "joy"] * 20)
+    assert errors(here, "d.csv", old, new) == ["labels-swapped"]
+
+
+def test_a_layer_that_is_not_scored_may_slide(here):
+    branch(here, {"d.csv": second_column(LABELS)}, {"d.csv": second_column(sorted(LABELS))})
+    assert annogate.check(layers=["labels"]).errors == []
