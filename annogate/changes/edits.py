@@ -10,7 +10,7 @@ from msgspec import Struct
 from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
-from annogate.model import ENTITIES, LABELS, Document, Entity, Tags, labels_of
+from annogate.model import ENTITIES, LABELS, Document, Entity, Tags, kind_of, labels_of
 from annogate.text.sentences import line_spans, sentence_spans
 
 _KEYS_SAMPLED = 50
@@ -95,7 +95,7 @@ class EditTracker:
         if document.tags:
             version.tags.append(document.tags)
         for layer, entities in ((document.layer, document.entities), *document.added.items()):
-            if layer.startswith(LABELS):
+            if kind_of(layer) == LABELS:
                 rows = None if document.is_record else document.text or ""
                 version.classes.setdefault(layer, []).append((rows, entities))
         for layer, annotations in document.layers():

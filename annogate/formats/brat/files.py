@@ -38,7 +38,7 @@ def groups(paths: Sequence[str], source: Source) -> Iterator[FileGroup]:
     by_kind: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for path in [path for path in paths if path[-4:].lower().endswith(SUFFIXES)]:
         stem, suffix = split_suffix(path)
-        if suffix != ".rel" or _is_in_use(stem, suffix, source):
+        if _is_in_use(stem, suffix, source):
             by_kind[suffix, folder_of(path)][stem] = path
     taken: set[str] = set()
     for suffix, folder in sorted(by_kind, key=lambda kind: SUFFIXES.index(kind[0])):

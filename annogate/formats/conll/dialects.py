@@ -38,6 +38,10 @@ class Dialect(Struct, frozen=True):
     has_nested: bool = False
     """A cell lists the tags of nested entities, from the outermost."""
 
+    @property
+    def is_per_token(self) -> bool:
+        return self.bare_scheme == PER_TOKEN
+
     def parse(self, written: str) -> Tag:
         if self.outside != "O" and written.strip() == self.outside:
             return Tag("O", habit="0 is written for O" if self.outside == "0" else "")

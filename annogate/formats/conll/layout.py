@@ -98,7 +98,7 @@ class Sample(Struct, frozen=True):
 
     @property
     def is_per_token(self) -> bool:
-        return any(each.bare_scheme == PER_TOKEN for each in self.dialects)
+        return any(each.is_per_token for each in self.dialects)
 
     @property
     def width(self) -> int:
@@ -121,9 +121,7 @@ class Sample(Struct, frozen=True):
         if not self.rows:
             return []
         if self.is_per_token:
-            return [
-                index for index, each in enumerate(self.dialects) if each.bare_scheme == PER_TOKEN
-            ]
+            return [index for index, each in enumerate(self.dialects) if each.is_per_token]
         if bare_types:
             outside = [index for index in range(self.width) if self.cells[index]["O"]]
             last = [self.width - 1] if self.width > 1 else []

@@ -127,7 +127,7 @@ class _Rows:
     ) -> None:
         self._reading = reading
         self._habits: set[str] = set()
-        self._is_per_token = any(each.bare_scheme == PER_TOKEN for each in dialects)
+        self._is_per_token = any(each.is_per_token for each in dialects)
         self.layout = layout
         self.failures = Failures(reading)
         self.odd_lines = OddLines(reading, layout, dialects, self.failures)
@@ -261,9 +261,8 @@ def _summarise(reading: Reading, sample: Sample, rows: _Rows, scored: set[int]) 
         is_text = index == layout.token_column or index in layout.id_columns
         if index in scored:
             if rows.dialects[index].has_nested:
-                summary.ignored[f"{sample.name(index)} (nested)"] = rows.cells[
-                    index
-                ].inner_checksum()
+                field = f"{sample.name(index)} (nested)"
+                summary.ignored[field] = rows.cells[index].inner_checksum()
         elif is_text or (index < layout.token_column and sample.numbers_rows(index)):
             summary.text_fields.append(sample.name(index))
         else:

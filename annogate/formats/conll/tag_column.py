@@ -167,9 +167,8 @@ class TagColumn:
         by_habit = defaultdict(list)
         for each in found:
             written = each[0].mark
-            by_habit[
-                "several tags" if _lists_tags(written) else f"the tag {quoted(written)}"
-            ].append(each)
+            habit = "several tags" if _lists_tags(written) else f"the tag {quoted(written)}"
+            by_habit[habit].append(each)
         for habit, alike in by_habit.items():
             if len(alike) < _HABIT_CELLS:
                 yield from alike

@@ -139,7 +139,7 @@ class ColumnKinds:
 
     def _holds_no_labels(self, index: int) -> bool:
         cells = self._table.column(index)
-        return is_free_text(cells) or is_measured(set(cells)) or names_the_text(self._names[index])
+        return is_free_text(cells) or self.is_measured(index) or names_the_text(self._names[index])
 
     def _gives_way(self, last: int, likeliest: int) -> bool:
         """Whether the last column, though its values repeat, is less likely the main one."""
