@@ -82,7 +82,7 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True, gc=False):
 
 
 class PackedEntities(Sequence[Entity]):
-    """Very many entities, in text order and none overlapping, with no object kept for each."""
+    """Very many entities, sentence by sentence, with no object kept for each."""
 
     @abstractmethod
     def labels(self) -> Iterable[str]: ...
@@ -95,8 +95,8 @@ class PackedEntities(Sequence[Entity]):
     def starts(self) -> Iterable[int]: ...
 
     @abstractmethod
-    def without(self, other: Self) -> list[Entity]:
-        """Those that the other does not have."""
+    def differences(self, other: Self) -> tuple[list[Entity], list[Entity]]:
+        """Those that the other does not have, and those that only it has."""
 
 
 class Link(Struct, frozen=True, cache_hash=True, gc=False):
@@ -254,6 +254,10 @@ class Tags(Struct, frozen=True):
     codes: str
 
 
+Bracket: TypeAlias = tuple[int, int, str]
+"""The start, the end and the label of a phrase, with offsets into its own sentence."""
+
+
 class Tree(Struct, frozen=True):
     """An ordered tree as flat arrays in preorder, so that depth costs no recursion."""
 
@@ -262,6 +266,8 @@ class Tree(Struct, frozen=True):
     """The number of nodes in each node's subtree, itself included."""
     punctuation: tuple[str, ...] = ()
     """The labels of the words that are tagged as punctuation."""
+    brackets: tuple[Bracket, ...] = ()
+    """In the order in which they close."""
 
 
 class Words(ABC):

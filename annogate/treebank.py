@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from annogate.model import SUBJECT, Annotation, Entity, Link, PackedEntities, Words
+from annogate.multisets import unshared
 
 Numbers: TypeAlias = NDArray[np.signedinteger[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -365,6 +366,5 @@ class WordAnnotations(PackedEntities):
     def starts(self) -> list[int]:
         return cast("list[int]", self.spans.starts[self.nodes].tolist())
 
-    def without(self, other: Self) -> list[Any]:
-        theirs = set(other)
-        return [each for each in self if each not in theirs]
+    def differences(self, other: Self) -> tuple[list[Any], list[Any]]:
+        return unshared(self.listed(), other.listed())

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from annogate.formats.reading import Reading, Side
-from annogate.matching.pairs import ScoredPair, surplus
+from annogate.matching.pairs import ScoredPair
 from annogate.model import Annotation, Document, Entity, head
+from annogate.multisets import surplus
 
 _MOST_EDITS = 10_000
 """Beyond so many lines it is no repair, and comparing the lines would be slow."""

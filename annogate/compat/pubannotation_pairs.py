@@ -11,8 +11,9 @@ from msgspec import json
 from annogate.formats.records.file import Origins
 from annogate.formats.records.layout import Steps
 from annogate.matching.criteria import Credit
-from annogate.matching.pairs import Matching, Pair, ScoredPair, surplus
+from annogate.matching.pairs import Matching, Pair, ScoredPair
 from annogate.model import ENTITIES, Annotation, Document, Entity, label_of, text_order
+from annogate.multisets import surplus
 
 Counts: TypeAlias = Mapping[str, Sequence[Mapping[str, Any]]]
 """By group: the study's, the reference's, and the matched of each, all by label."""

@@ -8,8 +8,9 @@ from typing import Final
 
 from annogate.layers import Amount, Figure, Totals, ratio
 from annogate.matching.criteria import Credit
-from annogate.matching.pairs import Matching, ScoredPair, surplus
+from annogate.matching.pairs import Matching, ScoredPair
 from annogate.model import Annotation
+from annogate.multisets import surplus
 
 _WITHOUT_CONFIDENCE = "predictions without confidence"
 _STEPS = 100

@@ -63,7 +63,7 @@ def _prepare_output(pair: ScoredPair, terms: Terms) -> None:
 
 def _unpacked(document: Document) -> Document:
     """The document with an object for each entity, since carrying looks at each several times."""
-    if isinstance(document.entities, list):
+    if isinstance(document.entities, list) or document.trees:  # Trees are carried one by one.
         return document
     return structs.replace(document, entities=list(document.entities))
 

@@ -1,29 +1,28 @@
 """Matching two treebanks: trees pair by their words, and are scored by brackets and by distance."""
 
-from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import pairwise
 from typing import ClassVar, Final
 
 from msgspec import structs
 
 from annogate import limits
+from annogate.brackets import BracketEntities, placed
 from annogate.formats.faults import over_limit
 from annogate.layers import Amount, Figure, Layer, Totals
 from annogate.layers.sides import Sides
 from annogate.layers.spans import span_errors
 from annogate.matching import faults
 from annogate.matching.annotations import improve
-from annogate.matching.carry import Moves, carried, nowhere, originals
+from annogate.matching.carry import carried
 from annogate.matching.pairs import Matching, Mismatch, Terms, match_equal
 from annogate.matching.tree_distance import TooCostly, tree_distance
 from annogate.mode import Mode
-from annogate.model import Annotation, Document, Entity, Place, Tree
+from annogate.model import Annotation, Bracket, Document, Entity, Place, Tree
 from annogate.text.align import align
 from annogate.text.differences import first_difference
 from annogate.text.pairing import pair_equal, pair_similar, unpaired
-from annogate.text.sentences import lines_in, spans_of_lines
+from annogate.text.sentences import line_starts, lines_in, spans_of_lines
 
 TREE_DISTANCE: Final = "tree distance"
 TREE_NODES: Final = "tree nodes"
@@ -35,18 +34,13 @@ class _Treebank:
         self.document = document
         self.sentences = lines_in(document.text or "")
         self.spans = spans_of_lines(self.sentences)
-        entities = document.entities
-        starts = [each.start for each in entities]
-        firsts = [bisect_left(starts, start) for start, _ in self.spans]
-        self.brackets = [entities[first:end] for first, end in pairwise([*firsts, len(entities)])]
-        """Those of each tree."""
 
     def place(self, number: int) -> Place:
         return self.document.place_of_text(self.spans[number][0])
 
     def alone(self, number: int) -> Document:
         """One sentence as a document of its own."""
-        own = [each.shifted(-self.spans[number][0]) for each in self.brackets[number]]
+        own = placed(self.document.trees[number].brackets, 0)
         return structs.replace(self.document, text=self.sentences[number] + "\n", entities=own)
 
     def with_trees(self) -> list[Hashable]:
@@ -58,10 +52,8 @@ class _Pairing:
         self.old, self.new = old, new = _Treebank(sides.baseline), _Treebank(sides.candidate)
         self.partners = partners = _pair_trees(old, new, sides.terms.mode)
         if new.document.with_punctuation_of and not sides.terms.mode.follows_edits:
-            candidate = new.document.with_punctuation_of(old.document, new.document, partners)
-            if candidate is not new.document:
-                sides.candidate = sides.pair.candidate = candidate
-                self.new = _Treebank(candidate)
+            new.document = new.document.with_punctuation_of(old.document, new.document, partners)
+            sides.candidate = sides.pair.candidate = new.document
         self.missing, self.extra = unpaired(old.spans, new.spans, partners)
 
 
@@ -92,10 +84,10 @@ class Brackets(Layer):
         else:
             _report_output(old, new, pairing, trees.extra, terms)
 
-        moves = _carry_brackets(old, new, pairing, terms.mode)
-        pair.originals = originals(moves)
         extra = trees.extra if terms.mode.scores_additions else []
-        matching = _match_brackets(old, new, pairing, moves, missing, extra)
+        predicted, pair.originals = _in_place(old, new, [*pairing, *extra], pairing, terms.mode)
+        gold = BracketEntities.of(old.document.trees, line_starts(old.sentences))
+        matching = match_equal(gold, predicted)
         if not terms.criteria.only_equal_match(terms.settings):
             criteria = terms.criteria(terms.settings, sides.baseline, sides.candidate)
             matching = improve(matching, criteria)
@@ -168,50 +160,40 @@ def _report_output(
         )
 
 
-def _carry_brackets(old: _Treebank, new: _Treebank, pairing: dict[int, int], mode: Mode) -> Moves:
-    """Where the candidate's brackets lie in the baseline's text, for those that move."""
-    moves: Moves = {}
-    for number, brackets in enumerate(new.brackets):
-        if (partner := pairing.get(number)) is None or not brackets:
-            if mode.scores_additions:
-                moves.update({each: nowhere(each, new.document) for each in brackets})
-            continue
-        start, old_start = new.spans[number][0], old.spans[partner][0]
-        if new.sentences[number] == old.sentences[partner]:
-            if start != old_start:
-                moves.update({each: each.shifted(old_start - start) for each in brackets})
-            continue
-        sides = old.alone(partner), new.alone(number)
-        _, within = carried(*sides, align(*sides, follows_edits=mode.follows_edits), mode)
-        for bracket, own in zip(brackets, sides[1].entities, strict=True):
-            if isinstance(found := within.get(own), Entity) and found.start >= 0:
-                moves[bracket] = found.shifted(old_start)
-            else:
-                moves[bracket] = nowhere(bracket, new.document)
-    return moves
+def _in_place(
+    old: _Treebank, new: _Treebank, scored: list[int], pairing: dict[int, int], mode: Mode
+) -> tuple[BracketEntities, dict[Annotation, Annotation]]:
+    """The brackets of the candidate's `scored` trees at the baseline's offsets, and for those that
+    had to move, where they were."""
+    by_offset: dict[int, Sequence[Bracket]] = {}
+    originals: dict[Annotation, Annotation] = {}
+    nowhere = -len(new.document.text or "") - 1
+    for number in scored:
+        start, written = new.spans[number][0], new.document.trees[number].brackets
+        brackets: Sequence[Bracket] = written
+        if (partner := pairing.get(number)) is None:
+            offset = nowhere + start
+        else:
+            offset = old.spans[partner][0]
+            if written and new.sentences[number] != old.sentences[partner]:
+                lost = nowhere + start - offset
+                brackets = _carried(old.alone(partner), new.alone(number), lost, mode)
+        by_offset[offset] = brackets
+        if offset != start or brackets is not written:
+            originals.update(zip(placed(brackets, offset), placed(written, start), strict=True))
+    return BracketEntities(by_offset), originals
 
 
-def _match_brackets(
-    old: _Treebank,
-    new: _Treebank,
-    pairing: dict[int, int],
-    moves: Moves,
-    missing: list[int],
-    extra: list[int],
-) -> Matching:
-    """Tree by tree, which is quicker than all at once: few trees hold two equal brackets."""
-    predicted: list[Annotation] = []
-    missed: list[Annotation] = [each for number in missing for each in old.brackets[number]]
-    spurious: list[Annotation] = []
-    for number in [*pairing, *extra]:
-        own: Sequence[Annotation] = new.brackets[number]
-        if moves:
-            own = [moves.get(each, each) for each in own]
-        part = match_equal(old.brackets[pairing[number]] if number in pairing else (), own)
-        predicted += own
-        missed += part.other_gold
-        spurious += part.other_predicted
-    return Matching(old.document.entities, predicted, missed, spurious)
+def _carried(old: Document, new: Document, lost: int, mode: Mode) -> list[Bracket]:
+    """One sentence's brackets on other words. Those with no place there are moved by `lost`."""
+    _, moves = carried(old, new, align(old, new, follows_edits=mode.follows_edits), mode)
+    brackets = []
+    for each in new.entities:
+        found = moves.get(each)
+        if not isinstance(found, Entity) or found.start < 0:
+            found = each.shifted(lost)
+        brackets.append((found.start, found.end, found.label))
+    return brackets
 
 
 def _distance(gold: Tree, new: _Treebank, number: int, terms: Terms) -> int:

@@ -1,7 +1,6 @@
 """What matching is given, and what it gives back."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -9,6 +8,7 @@ from annogate.findings import Log
 from annogate.matching.criteria import Credit, Criteria
 from annogate.mode import OUTPUT, Mode
 from annogate.model import Annotation, Document, PackedEntities, Span
+from annogate.multisets import surplus, unshared
 from annogate.settings import Settings
 
 
@@ -118,16 +118,5 @@ def match_equal(gold: Sequence[Annotation], predicted: Sequence[Annotation]) -> 
         and isinstance(gold, PackedEntities)
         and isinstance(predicted, type(gold))
     ):
-        return Matching(gold, predicted, gold.without(predicted), predicted.without(gold))
-    gold_set, predicted_set = set(gold), set(predicted)
-    if len(gold_set) < len(gold) or len(predicted_set) < len(predicted):
-        return Matching(gold, predicted, surplus(gold, predicted), surplus(predicted, gold))
-    differing = gold_set ^ predicted_set
-    return Matching(gold, predicted, [*(differing & gold_set)], [*(differing - gold_set)])
-
-
-def surplus(these: Iterable[Annotation], those: Sequence[Annotation]) -> list[Annotation]:
-    """What is left of these when one copy is taken away for each of those."""
-    if not those:
-        return list(these)
-    return list((Counter(these) - Counter(those)).elements())
+        return Matching(gold, predicted, *gold.differences(predicted))
+    return Matching(gold, predicted, *unshared(gold, predicted))

@@ -7,8 +7,9 @@ from functools import cache
 
 from annogate.matching.criteria import Criteria
 from annogate.matching.overlaps import OverlapIndex
-from annogate.matching.pairs import Matching, Pair, surplus
+from annogate.matching.pairs import Matching, Pair
 from annogate.model import ENTITIES, Entity, head
+from annogate.multisets import surplus
 from annogate.text.sentences import squeezed
 
 

@@ -38,7 +38,9 @@ def test_a_tree_gives_its_sentence_brackets_and_nodes():
         ("S", "Snow came"),
     ]
     assert document.trees[1] == Tree(
-        ("s", "np", "nn", "snow", "vp", "vbd", "came"), (7, 3, 2, 1, 3, 2, 1)
+        ("s", "np", "nn", "snow", "vp", "vbd", "came"),
+        (7, 3, 2, 1, 3, 2, 1),
+        brackets=((0, 4, "NP"), (5, 9, "VP"), (0, 9, "S")),
     )
     assert [document.locate("brackets", index).line for index in (0, 2, 3)] == [1, 1, 3]
 
@@ -65,9 +67,9 @@ def test_layout_does_not_matter(layout):
     clean, _ = parsed(f"{RAIN}\n{SNOW}\n")
     document, findings = parsed(layout)
     assert findings == []
-    assert (document.text, document.entities, document.trees) == (
+    assert (document.text, list(document.entities), document.trees) == (
         clean.text,
-        clean.entities,
+        list(clean.entities),
         clean.trees,
     )
 
@@ -90,7 +92,9 @@ def test_brackets_follow_evalb():
 
 def test_a_wrapper_over_several_trees_leaves_a_forest():
     document, _ = parsed("(ROOT (NP (NN rain)) (. .))")
-    assert document.trees == [Tree(("np", "nn", "rain", ".", "."), (3, 2, 1, 2, 1), (".",))]
+    assert document.trees == [
+        Tree(("np", "nn", "rain", ".", "."), (3, 2, 1, 2, 1), (".",), ((0, 4, "NP"),))
+    ]
     assert brackets(document) == [("NP", "rain")]
 
 

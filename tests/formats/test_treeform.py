@@ -27,9 +27,9 @@ def test_it_reads_as_the_same_tree_in_penn_brackets():
     (drawn,), findings = parsed(sentence(node("S ", subject, node("VP", node("V", node("fell"))))))
     (written,), _ = parsed("(S (NP (Det The) (N rain)) (VP (V fell)))", "penn")
     assert findings == []
-    assert (drawn.text, drawn.entities, drawn.trees) == (
+    assert (drawn.text, list(drawn.entities), drawn.trees) == (
         written.text,
-        written.entities,
+        list(written.entities),
         written.trees,
     )
 

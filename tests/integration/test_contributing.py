@@ -59,7 +59,8 @@ class Cues(Format):
 '''
 LAYER = """
 from annogate.layers import Layer
-from annogate.matching.pairs import Matching, surplus
+from annogate.matching.pairs import Matching
+from annogate.multisets import surplus
 
 
 class Cues(Layer):

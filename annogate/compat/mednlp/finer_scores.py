@@ -13,9 +13,10 @@ from annogate.formats.reading import Reading
 from annogate.formats.table.header import column_name
 from annogate.formats.table.reader import read_table
 from annogate.layers.compare import compare
-from annogate.matching.pairs import Pair, Terms, surplus
+from annogate.matching.pairs import Pair, Terms
 from annogate.matching.partial_credit import weigh_by_rarity
 from annogate.model import ENTITIES, Document, head
+from annogate.multisets import surplus
 from annogate.settings import Settings
 
 _METRICS = ("P", "R", "F")

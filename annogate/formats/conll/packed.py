@@ -48,17 +48,21 @@ class EntityArrays(PackedEntities):
     def starts(self) -> Iterable[int]:
         return self._starts.data
 
-    def without(self, other: Self) -> list[Entity]:
-        if not other:
-            return list(self)
+    def differences(self, other: Self) -> tuple[list[Entity], list[Entity]]:
+        if not (self and other):
+            return list(self), list(other)
         numbers = {name: number for number, name in enumerate(self._names)}
         own, theirs = (
             np.array([numbers.get(name, -1) for name in each._names], np.int32)[each._codes]
             for each in (self, other)
         )
+        # Each side is in text order with no overlaps, so one start has at most one entity.
         at = other._starts[:-1].searchsorted(self._starts)
-        differs = (other._starts[at] != self._starts) | (other._ends[at] != self._ends)
-        return list(self._chosen(differs | (theirs[at] != own)))
+        is_shared = (other._starts[at] == self._starts) & (other._ends[at] == self._ends)
+        is_shared &= theirs[at] == own
+        is_only_theirs = np.ones(len(other), np.bool_)
+        is_only_theirs[at[is_shared]] = False
+        return list(self._chosen(~is_shared)), list(other._chosen(is_only_theirs))
 
     def _chosen(self, which: Any) -> Self:
         return type(self)(self._starts[which], self._ends[which], self._codes[which], self._names)

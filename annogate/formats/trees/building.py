@@ -6,12 +6,14 @@ from functools import partial
 from itertools import accumulate
 
 from annogate import limits
+from annogate.brackets import BracketEntities
 from annogate.findings import Fault
 from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
 from annogate.formats.trees.labels import WRAPPERS, Step, numbered
 from annogate.formats.trees.punctuation import with_punctuation_of
-from annogate.model import BRACKETS, Document, Entity, Place, Tree
+from annogate.model import BRACKETS, Bracket, Document, Place, Tree
+from annogate.text.sentences import line_starts
 
 
 class DocumentBuilder:
@@ -19,9 +21,6 @@ class DocumentBuilder:
         self._reading = reading
         self._sentences: list[str] = []
         self._trees: list[Tree] = []
-        self._brackets: list[Entity] = []
-        self._offsets = [0]
-        """Where each sentence starts in the text, and where the next one will."""
         self._lines: list[int | None] = []
 
     def add(self, steps: Sequence[Step], line: int | None) -> None:
@@ -30,50 +29,53 @@ class DocumentBuilder:
         sizes: list[int] = []
         words: list[str] = []
         punctuation: list[str] = []
-        starts: list[int] = []  # Of the scored words.
-        brackets: list[Entity] = []
+        after_punctuation: dict[int, int] = {}  # By the offset of each mark.
+        brackets: list[Bracket] = []
         open_phrases: list[tuple[int, int, str]] = []
-        offset = end = self._offsets[-1]
+        offset = end = 0
         for step in steps:
             if step.is_scored:
                 words.append(step.word)
-                starts.append(offset)
                 end = offset + len(step.word)
                 offset = end + 1
             elif step.bracket is not None:
-                open_phrases.append((len(labels), len(starts), step.bracket))
+                open_phrases.append((len(labels), offset, step.bracket))
             elif step.word:
                 words.append(step.word)
                 punctuation.append(step.labels[1])
-                offset += len(step.word) + 1
+                after_punctuation[offset] = offset + len(step.word) + 1
+                offset = after_punctuation[offset]
             labels += step.labels
             sizes += step.sizes
             closes = step.closes
             while closes:
                 closes -= 1
-                node, first_word, bracket = open_phrases.pop()
+                node, start, bracket = open_phrases.pop()
                 sizes[node] = len(sizes) - node
-                if bracket and first_word < len(starts):
-                    brackets.append(Entity(starts[first_word], end, bracket))
+                if bracket and start < end:
+                    while start in after_punctuation:
+                        start = after_punctuation[start]
+                    brackets.append((start, end, bracket))
         if fault := _past_a_limit(steps, len(labels)):
             self._reading.lose(repr((labels, sizes)), fault, line)
             labels, sizes, punctuation, brackets = [], [], [], []
         _unwrap(labels, sizes, brackets)
-        self._keep(" ".join(words), Tree(tuple(labels), tuple(sizes), tuple(punctuation)), line)
-        self._brackets += brackets
+        tree = Tree(tuple(labels), tuple(sizes), tuple(punctuation), tuple(brackets))
+        self._trees.append(numbered(tree) if self._reading.settings.number_labels else tree)
+        self._sentences.append(" ".join(words))
+        self._lines.append(line)
 
     def document(self) -> Document:
         # The document's functions hold these, and not the builder with its copy of the text.
-        path, lines, offsets = self._reading.path, self._lines, self._offsets
-        brackets = self._brackets
+        path, lines, offsets = self._reading.path, self._lines, line_starts(self._sentences)
+        brackets = BracketEntities.of(self._trees, offsets)
 
         def locate_text(offset: int) -> Place:
-            sentence = min(bisect_right(offsets, offset), len(lines)) - 1
-            return Place(path, lines[sentence] if lines else None)
+            return Place(path, lines[bisect_right(offsets, offset) - 1] if lines else None)
 
         return Document(
             path=path,
-            text="".join(self._sentences),
+            text="\n".join([*self._sentences, ""]),
             entities=brackets,
             layer=BRACKETS,
             segmented=True,
@@ -83,16 +85,8 @@ class DocumentBuilder:
             locate_text=locate_text,
         )
 
-    def _keep(self, sentence: str, tree: Tree, line: int | None) -> None:
-        if self._reading.settings.number_labels:
-            tree = numbered(tree)
-        self._sentences.append(sentence + "\n")
-        self._offsets.append(self._offsets[-1] + len(sentence) + 1)
-        self._trees.append(tree)
-        self._lines.append(line)
 
-
-def _unwrap(labels: list[str], sizes: list[int], brackets: list[Entity]) -> None:
+def _unwrap(labels: list[str], sizes: list[int], brackets: list[Bracket]) -> None:
     """Take off the ROOT, TOP or unlabelled nodes around a tree, with their brackets."""
     root = 0
     # A wrapper stands over all the nodes after it, and there must be some.

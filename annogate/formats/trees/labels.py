@@ -98,7 +98,7 @@ def numbered(tree: Tree) -> Tree:
     for label in tree.labels:
         seen[label] += 1
         labels.append(f"{label}{seen[label]}")
-    return _NumberedTree(tuple(labels), tree.sizes, original=tree)
+    return _NumberedTree(tuple(labels), tree.sizes, brackets=tree.brackets, original=tree)
 
 
 def unnumbered(tree: Tree) -> Tree:

@@ -35,10 +35,11 @@ class Passage(Struct, gc=False):
 def cut(text: str) -> tuple[str, Iterator[Passage]]:
     """What stands before the first bracket, and the passages. Comments are blanked."""
     text = _COMMENT.sub("\n", "\n" + (text if "\n" in text else text.replace("\r", "\n")))
-    text = _PROBABILITY.sub("", text)
+    if "=" in text:  # This search is much the quicker.
+        text = _PROBABILITY.sub("", text)
     before, bracket, rest = text.partition("(")
     margin = _MARGIN.search(text)
-    parts = rest.split(f"\n{margin[1] if margin else ''}(") if bracket else []
+    parts = re.split(f"\n{margin[1] if margin else ''}\\(", rest) if bracket else []
     return before[1:], _joined(_numbered(parts, before.count("\n")))
 
 
@@ -53,6 +54,9 @@ def _joined(passages: Iterator[Passage]) -> Iterator[Passage]:
     waiting: list[Passage] = []
     unclosed = 0
     for passage in passages:
+        if not waiting and passage.unclosed <= 0:
+            yield passage
+            continue
         if waiting and _starts_afresh(passage, waiting[0]):
             yield from _never_closed(waiting, unclosed)
             waiting, unclosed = [], 0

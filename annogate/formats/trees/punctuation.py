@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from itertools import accumulate
 
 from msgspec import structs
 
+from annogate.brackets import BracketEntities
 from annogate.formats.trees.labels import PUNCTUATION, TRACE, Labels, unnumbered
-from annogate.model import Document, Entity, Place, Tree
+from annogate.model import Bracket, Document, Place, Tree
+from annogate.text.sentences import line_starts
 
 
 def with_punctuation_of(
@@ -15,13 +16,11 @@ def with_punctuation_of(
 ) -> Document:
     """The candidate with the brackets that it would have with the gold's punctuation.
 
-    `pairing` gives the number of each tree's gold tree. With nothing to change, it is the same
-    object.
+    `pairing` gives the number of each tree's gold tree.
     """
     sentences, gold_sentences = candidate.parts(), gold.parts()
-    starts = list(accumulate([len(each) + 1 for each in sentences], initial=0))
     labels = Labels(aliases)
-    redone: dict[int, list[Entity]] = {}
+    redone: dict[int, Tree] = {}
     for number, partner in pairing.items():
         tree, gold_tree = unnumbered(candidate.trees[number]), unnumbered(gold.trees[partner])
         if tree.punctuation == gold_tree.punctuation:
@@ -30,22 +29,17 @@ def with_punctuation_of(
         is_scored = [tag not in PUNCTUATION for _, tag in _words(gold_tree)]
         has_same_words = sentences[number].lower() == gold_sentences[partner].lower()
         if has_same_words and len(is_scored) == len(words) == len(list(_words(tree))):
-            redone[number] = list(_brackets(tree, words, is_scored, starts[number], labels))
+            own = tuple(_brackets(tree, words, is_scored, labels))
+            redone[number] = structs.replace(candidate.trees[number], brackets=own)
     if not redone:
         return candidate
-    old = candidate.entities
-    old_starts = [each.start for each in old]
-    firsts = [bisect_left(old_starts, start) for start in starts]
-    brackets = [
-        each
-        for number in range(len(sentences))
-        for each in redone.get(number, old[firsts[number] : firsts[number + 1]])
-    ]
+    trees = [redone.get(number, tree) for number, tree in enumerate(candidate.trees)]
+    brackets = BracketEntities.of(trees, line_starts(sentences))
 
     def locate(layer: str, index: int) -> Place:
         return candidate.place_of_text(brackets[index].start)
 
-    return structs.replace(candidate, entities=brackets, locate=locate)
+    return structs.replace(candidate, entities=brackets, trees=trees, locate=locate)
 
 
 def _words(tree: Tree) -> Iterator[tuple[int, str]]:
@@ -57,9 +51,9 @@ def _words(tree: Tree) -> Iterator[tuple[int, str]]:
 
 
 def _brackets(
-    tree: Tree, words: list[str], is_scored: list[bool], start: int, labels: Labels
-) -> Iterator[Entity]:
-    nodes, spans = [], []
+    tree: Tree, words: list[str], is_scored: list[bool], labels: Labels
+) -> Iterator[Bracket]:
+    nodes, spans, start = [], [], 0
     for (node, _), word, is_counted in zip(_words(tree), words, is_scored, strict=True):
         if is_counted:
             nodes.append(node)
@@ -70,4 +64,4 @@ def _brackets(
     for node in sorted(phrases, key=lambda node: (node + tree.sizes[node], -node)):
         first, end = bisect_left(nodes, node), bisect_left(nodes, node + tree.sizes[node])
         if first < end and (label := labels.bracket(tree.labels[node])):
-            yield Entity(spans[first][0], spans[end - 1][1], label)
+            yield spans[first][0], spans[end - 1][1], label

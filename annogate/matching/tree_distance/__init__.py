@@ -27,11 +27,11 @@ def tree_distance(a: Tree, b: Tree, cost: str = "unit") -> int:
     least = len(edits)
     if _cost(a, b, edits) == least:
         return least
-    a, b = trimmed(a, b)
     # Two parses of a sentence mostly keep the nodes that stand over the same words.
     by_words = _cost(a, b, Indel.editops(leaf_spans(a), leaf_spans(b)))
     if by_words == least:
         return least
+    a, b = trimmed(a, b)
     left, right = mirrored(a), mirrored(b)
     least = max(least, Levenshtein.distance(left.labels, right.labels))
     if by_words == least:

@@ -35,14 +35,18 @@ def tree_drawings(pair: ScoredPair, rows: list[Row]) -> tuple[list[Passage], lis
     for number, (start, end) in enumerate(spans):
         old, new = pair.baseline.trees[number] if pair.baseline else None, partners.get(number)
         if number not in by_sentence:
-            if not (old and new) or old == new:
+            if not (old and new) or _drawn(old) == _drawn(new):
                 continue
             rows.append(Row(BRACKETS, OTHER_NODES, Side("", "", ()), None, [(start, end)]))
         for row in by_sentence.get(number, rows[-1:]):
             row.drawing = len(drawings)
         passages.append(Passage(Stretch(start, number + 1, text[start:end])))
-        drawings.append(Trees(old, new))
+        drawings.append(Trees(_drawn(old), _drawn(new)))
     return passages, drawings
+
+
+def _drawn(tree: Tree | None) -> Tree | None:
+    return tree and Tree(tree.labels, tree.sizes)
 
 
 def _partners(pair: ScoredPair, starts: list[int]) -> dict[int, Tree]:
