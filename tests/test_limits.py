@@ -8,7 +8,7 @@ import pytest
 
 from annogate import limits
 from annogate.compat import ruby_block
-from annogate.formats.conll.rows import BLOCK_BYTES
+from annogate.formats.conll.rows import BLOCK_CHARACTERS
 from tests.support import ANA, ROOT, TEXT, annogate, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
@@ -91,7 +91,7 @@ def test_long_lines(here):
     words = "ab " * (limits.LINE_CHARACTERS // 3 + 1)
     assert_each_is_refused(
         {
-            "d.conll": f"Ana\tB-PER\n{words[:BLOCK_BYTES]}\tO\n",
+            "d.conll": f"Ana\tB-PER\n{words[:BLOCK_CHARACTERS]}\tO\n",
             "d.jsonl": f'{{"text": "a", "spans": []}}\n{{"text": "{words}"}}',
             "d.mrg": f"(S rain)\n(S {words})",
         }
@@ -159,4 +159,4 @@ def test_the_docs_give_every_limit():
     units = {"": 1, "KB": 1 << 10, "MB": 1 << 20}
     in_code = [value for name, value in vars(limits).items() if name.isupper()]
     in_docs = [int(number.replace(",", "")) * units[unit] for number, unit in stated]
-    assert sorted(in_docs) == sorted([*in_code, BLOCK_BYTES, ruby_block.DEEPEST])
+    assert sorted(in_docs) == sorted([*in_code, BLOCK_CHARACTERS, ruby_block.DEEPEST])

@@ -162,11 +162,8 @@ class Reading:
         A byte order mark is dropped, and a merge conflict is reported and cut down to its first
         side. A `verbatim` text, which offsets point into, is given whole or not at all.
         """
-        data = self.data()
-        return None if data is None else self.decoded(data, verbatim=verbatim)
-
-    def decoded(self, data: bytes, *, verbatim: bool = False) -> str | None:
-        """As `text`, given the file's `data`."""
+        if (data := self.data()) is None:
+            return None
         encoding = self.settings.encoding
         try:
             text = data.decode(encoding)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annogate.formats.conll.decoding import Numbers, Vocabulary
+from annogate.formats.conll.decoding import Numbers, Vocabulary, by_code
 from annogate.formats.conll.dialects import nested_tags
 from annogate.formats.conll.tags import LETTERS
 from annogate.formats.summary import checksum
@@ -37,4 +37,4 @@ class Cells:
         return self._checksum(tag.label for tag in self.vocabulary.tags)
 
     def _checksum(self, values: Iterable[str]) -> int:
-        return zlib.crc32(np.fromiter(map(checksum, values), "<u4")[self.codes].data)
+        return zlib.crc32(by_code(np.fromiter(map(checksum, values), "<u4"), self.codes).data)

@@ -1,8 +1,8 @@
 """From tags to entities. Tags are numbered, so that a sequence of them is one array."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from typing import Any, Final, TypeAlias
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, Final, TypeAlias, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -23,6 +23,9 @@ from annogate.formats.conll.tags import (
 Numbers: TypeAlias = NDArray[np.signedinteger[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Objects: TypeAlias = NDArray[np.object_]
+
+_Value = TypeVar("_Value", bound=np.generic)
+_CODES_AT_ONCE = 1 << 16
 
 UNREAD: Final = "\0unread"
 """Stands in for a tag that is lost to a fault which has been reported already."""
@@ -93,9 +96,24 @@ class Vocabulary(dict[Hashable, int]):
 
     def counts(self, codes: Numbers) -> Counter[Any]:
         """How often each spelling occurs, less the cells that were not read."""
-        counts = np.bincount(codes, minlength=len(self)).tolist()
+        counts = np.zeros(len(self), np.int64)
+        for part in _parts(codes):
+            counts += np.bincount(codes[part], minlength=len(self))
         counts[self[UNREAD]] = 0
-        return +Counter(dict(zip(self.spellings, counts, strict=True)))
+        return +Counter(dict(zip(self.spellings, counts.tolist(), strict=True)))
+
+
+def by_code(table: NDArray[_Value], codes: Numbers) -> NDArray[_Value]:
+    """The table's entry for each code."""
+    found = np.empty(len(codes), table.dtype)
+    for part in _parts(codes):
+        table.take(codes[part], out=found[part], mode="wrap")  # Unlike "raise", it has no buffer.
+    return found
+
+
+def _parts(codes: Numbers) -> Iterator[slice]:
+    """NumPy widens codes to eight bytes each before it uses them, so it is given few at a time."""
+    return (slice(at, at + _CODES_AT_ONCE) for at in range(0, len(codes), _CODES_AT_ONCE))
 
 
 def narrowest(count: int) -> np.dtype[np.signedinteger[Any]]:
@@ -122,11 +140,10 @@ def find_chunks(codes: Numbers, tables: Tables, breaks: Numbers | int) -> tuple[
 
     No entity runs on into a token that is named in `breaks`, which may also name the end.
     """
-    # `take` would first widen all the codes to eight bytes each, which indexing does not.
     cut = np.empty(len(codes) + 1, np.bool_)
-    np.not_equal(tables.offered[codes[:-1]], tables.accepted[codes[1:]], out=cut[1:-1])
+    cut[1:-1] = by_code(tables.offered, codes[:-1]) != by_code(tables.accepted, codes[1:])
     cut[0] = cut[-1] = cut[breaks] = True
-    inside = tables.types[codes] >= 0
+    inside = by_code(tables.types >= 0, codes)
     return (inside & cut[:-1]).nonzero()[0], (inside & cut[1:]).nonzero()[0]
 
 
@@ -168,7 +185,7 @@ class Decoder:
         self._seen += np.bincount(kinds, minlength=len(self._seen))
         scheme = SCHEMES[self._named or self._likeliest()]
         bad_starts, bad_ends = _FORBIDDEN[scheme.name]
-        bad_start, bad_end = bad_starts.take(starts), bad_ends.take(ends)
+        bad_start, bad_end = by_code(bad_starts, starts), by_code(bad_ends, ends)
         resumed = resumed[bad_start[resumed] | bad_end[resumed - 1]]
         bad_start[resumed] = bad_end[resumed - 1] = False
         return Chunks(first, last, bad_start, bad_end, scheme, first[resumed])
@@ -206,10 +223,10 @@ def _resumed(codes: Numbers, tables: Tables, opens: Flags, first: Numbers) -> Nu
 def _edges(codes: Numbers, tables: Tables, own: Numbers, beside: Numbers, alone: Flags) -> Numbers:
     """For one end of each entity, a number that tells its letter and what lies beside it."""
     own_codes = codes.take(own)
-    neighbour = tables.types.take(codes.take(beside, mode="clip"))
+    neighbour = by_code(tables.types, codes.take(beside, mode="clip"))
     neighbour[alone] = NO_TYPE
-    edges: Numbers = np.multiply(tables.letters.take(own_codes), 3, dtype=np.int16)
-    edges += neighbour == tables.types.take(own_codes)
+    edges: Numbers = by_code(3 * tables.letters.astype(np.int16), own_codes)
+    edges += neighbour == by_code(tables.types, own_codes)
     edges[neighbour == UNKNOWN_TYPE] += _BESIDE_INVALID
     return edges
 

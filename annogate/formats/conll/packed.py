@@ -6,7 +6,7 @@ from typing import Any, Self, overload
 
 import numpy as np
 
-from annogate.formats.conll.decoding import Numbers, Objects
+from annogate.formats.conll.decoding import Numbers, Objects, by_code
 from annogate.model import Entity, PackedEntities
 
 
@@ -53,7 +53,7 @@ class EntityArrays(PackedEntities):
             return list(self), list(other)
         numbers = {name: number for number, name in enumerate(self._names)}
         own, theirs = (
-            np.array([numbers.get(name, -1) for name in each._names], np.int32)[each._codes]
+            by_code(np.array([numbers.get(n, -1) for n in each._names], np.int32), each._codes)
             for each in (self, other)
         )
         # Each side is in text order with no overlaps, so one start has at most one entity.

@@ -1,6 +1,5 @@
 """Read a CoNLL file: one document, or one for each `-DOCSTART-`."""
 
-import codecs
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import structs
@@ -39,9 +38,9 @@ _TAG_SETTING, _TOKEN_SETTING = "tag-column", "token-column"
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    text, content = _text_and_utf8(reading)
-    if text is None:
+    if (text := reading.text()) is None:
         return
+    text = with_plain_line_ends(text)
     if has_only_tags(text):
         yield from read_tag_lists(reading, *tag_lines(text))
         return
@@ -50,8 +49,8 @@ def read(reading: Reading) -> Iterator[Document]:
     layout = None if named is None else _layout(reading, sample, named, text)
     if named is None or layout is None:
         return
-    blocks = blocks_of(reading, content, layout)
-    del text, content  # The content is then freed with the last block.
+    blocks = blocks_of(reading, text, layout)
+    del text  # It is then freed with the last block.
     dialects = _first_dialects(reading, sample, layout)
     rows = _Rows(reading, blocks, layout, dialects)
     yield from _layered_documents(reading, sample, rows, named.get(_TAG_SETTING))
@@ -62,9 +61,9 @@ def read_predictions(reading: Reading) -> Iterator[tuple[Document, Document]]:
 
     Faults of the gold column go to `reading.baseline`, and all others to `reading`.
     """
-    text, content = _text_and_utf8(reading)
-    if text is None:
+    if (text := reading.text()) is None:
         return
+    text = with_plain_line_ends(text)
     sample = sample_rows(text, reading.settings)
     named = _named_columns(reading, sample, text)
     if named is None:
@@ -74,8 +73,8 @@ def read_predictions(reading: Reading) -> Iterator[tuple[Document, Document]]:
         found = sample.tag_columns(bare_types=reading.settings.scheme == "io")
     pair = _gold_and_predicted(reading, sample, found, named.get(_TAG_SETTING))
     layout = _with_ids(sample, sample.layout(token_column, pair))
-    blocks = blocks_of(reading, content, layout)
-    del text, content
+    blocks = blocks_of(reading, text, layout)
+    del text
     rows = _Rows(reading, blocks, layout, _first_dialects(reading, sample, layout))
     rows.settle_dialects(pair, are_alike=True)
     yield from _paired_documents(reading, rows, [sample.name(each) for each in range(sample.width)])
@@ -85,7 +84,7 @@ def read_column_pair(
     reading: Reading, text: str, layout: Layout, parse: Callable[[str], Tag]
 ) -> Iterator[tuple[Document, Document]]:
     """As `read_predictions`, for a layout and a spelling of tags that the caller has settled."""
-    blocks = blocks_of(reading, text.encode(errors="replace"), layout)
+    blocks = blocks_of(reading, text, layout)
     del text
     rows = _Rows(reading, blocks, layout, [Dialect(), Dialect()])
     meant = rows.settle_spaced_tags()
@@ -106,24 +105,11 @@ def _sample(reading: Reading, text: str) -> Sample:
     return sample
 
 
-def _text_and_utf8(reading: Reading) -> tuple[str | None, bytes]:
-    """The text with plain line ends, and the same in UTF-8, which most files are already."""
-    data = reading.data()
-    text = None if data is None else reading.decoded(data)
-    if data is None or text is None:
-        return None, b""
-    is_mended = reading.summary.lost or reading.summary.blanked_lines or "\r" in text
-    if is_mended or codecs.lookup(reading.settings.encoding).name != "utf-8":
-        text = with_plain_line_ends(text)
-        return text, text.encode(errors="replace")
-    return text, data.removeprefix(codecs.BOM_UTF8)
-
-
 class _Rows:
     """The tokens of a file, and the cells of the columns that its layout asks for."""
 
     def __init__(
-        self, reading: Reading, blocks: Iterable[bytes], layout: Layout, dialects: list[Dialect]
+        self, reading: Reading, blocks: Iterable[str], layout: Layout, dialects: list[Dialect]
     ) -> None:
         self._reading = reading
         self._habits: set[str] = set()

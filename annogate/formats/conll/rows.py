@@ -1,12 +1,12 @@
 """Split a file into tokens and tag codes, with no Python object for an ordinary row.
 
-NumPy works through the bytes a block at a time, so that its arrays stay in the processor's cache.
+NumPy works through the text a block at a time, so that its arrays stay in the processor's cache.
 Lines that are not plainly rows are picked out by a mask and given to `OddLines`.
 """
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Final, TypeAlias
+from typing import Any, Final, TypeAlias
 
 import numpy as np
 from msgspec import Struct
@@ -19,23 +19,31 @@ from annogate.formats.conll.tokens import Tokens
 from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
 
-BLOCK_BYTES: Final = 256 * 1024
+BLOCK_CHARACTERS: Final = 256 * 1024
 """The size of a block, and also the most characters that a line may have."""
 
-_Bytes: TypeAlias = NDArray[np.uint8]
+_Characters: TypeAlias = NDArray[np.unsignedinteger[Any]]
 
 _LINE_END, _SPACE, _TAB, _DASH, _QUOTE = b'\n \t-"'
-_LAST_ASCII = 0x7F
 _ROW = 0
 """Among markers, a line that is a row."""
-_STAND_IN = b"\xff"
-"""Replaces a delimiter of several bytes. UTF-8 never has this one."""
+_STAND_IN = "\udfff"
+"""Replaces a delimiter of several characters. No decoded text has this one."""
+_ENCODINGS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
+"""By the bytes that each character takes. These are ten times as quick as UTF-8, both ways."""
 
 _WORD_BYTES = 8
-_COMPARED_BYTES = 6 * _WORD_BYTES
+_COMPARED_CHARACTERS = 48
 _WORD_MASKS = np.array([(1 << 8 * size) - 1 for size in range(_WORD_BYTES + 1)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SLOT_BITS = 16
+
+
+class _Block(Struct, frozen=True):
+    """Some lines, and after them the cells of those that are odd."""
+
+    text: str
+    characters: _Characters
 
 
 class _Slices(Struct, frozen=True):
@@ -45,31 +53,28 @@ class _Slices(Struct, frozen=True):
     lengths: Numbers
 
 
-def blocks_of(reading: Reading, content: bytes, layout: Layout) -> Iterator[bytes]:
-    """Runs of whole lines of UTF-8, with the header blanked. The last one ends the sentence."""
+def blocks_of(reading: Reading, text: str, layout: Layout) -> Iterator[str]:
+    """Runs of whole lines, with the header blanked. The last one ends the sentence."""
     start = 0
     for _ in range(layout.header_line):
-        start = content.index(b"\n", start) + 1
-    opening = b"\n" * layout.header_line
-    while len(content) - start > BLOCK_BYTES:
-        end = content.rfind(b"\n", start, start + BLOCK_BYTES) + 1
-        if not end:
-            end = content.find(b"\n", start) + 1 or len(content)
-            if len(line := content[start:end].decode()) > BLOCK_BYTES:
-                hint = "Write one token on each line."
-                fault = over_limit("this line's length", BLOCK_BYTES, hint)
-                reading.lose(line, fault, content.count(b"\n", 0, start) + 1)
-                opening, start = opening + b"#\n", end
-                continue
-            if end == len(content):
-                break
-        yield opening + content[start:end]
-        opening, start = b"", end
-    yield opening + content[start:] + b"\n\n"
+        start = text.index("\n", start) + 1
+    opening = "\n" * layout.header_line
+    while len(text) - start > BLOCK_CHARACTERS:
+        if end := text.rfind("\n", start, start + BLOCK_CHARACTERS) + 1:
+            yield opening + text[start:end]
+            opening = ""
+        else:
+            end = text.find("\n", start) + 1 or len(text)
+            hint = "Write one token on each line."
+            fault = over_limit("this line's length", BLOCK_CHARACTERS, hint)
+            reading.lose(text[start:end], fault, text.count("\n", 0, start) + 1)
+            opening += "#\n"
+        start = end
+    yield opening + text[start:] + "\n\n"
 
 
 def read_rows(
-    blocks: Iterable[bytes], layout: Layout, odd: OddLines, vocabularies: Sequence[Vocabulary]
+    blocks: Iterable[str], layout: Layout, odd: OddLines, vocabularies: Sequence[Vocabulary]
 ) -> tuple[Tokens, list[Numbers]]:
     """The tokens, and the codes of the layout's tag columns and then of its other columns."""
     rows = _Rows(layout, odd, vocabularies)
@@ -85,7 +90,7 @@ class _Rows:
         self._odd = odd
         self._layout = layout
         self._vocabularies = vocabularies
-        self._text = bytearray()
+        self._texts: list[str] = []
         self._offsets = array("i", [0])
         self._lines = array("i")
         """The line of each token."""
@@ -98,27 +103,27 @@ class _Rows:
         """The code of the latest sentence id, by its column's place among those wanted."""
         self.codes: list[list[Numbers]] = [[] for _ in vocabularies]
 
-    def add(self, block: bytes) -> None:
+    def add(self, lines: str) -> None:
         count, first_line = len(self._lines), self._next_line
-        data, columns, marks = _read_lines(self._odd, block, first_line, self._layout)
+        block, columns, marks = _read_lines(self._odd, lines, first_line, self._layout)
         rows, others = (marks == _ROW).nonzero()[0], marks.nonzero()[0]
         tokens, *tags = (
             _Slices(each.starts.take(rows), each.lengths.take(rows)) for each in columns
         )
         for codes, cells, vocabulary in zip(self.codes, tags, self._vocabularies, strict=True):
-            codes.append(_codes(data, cells, vocabulary))
+            codes.append(_codes(block, cells, vocabulary))
 
         # The gap of a line that is no row is the number of rows above it.
         gaps, kinds = others - np.arange(len(others)), marks.take(others)
         breaks, documents = gaps[kinds != Marker.COMMENT], kinds == Marker.DOCUMENT
         for place in self._last_ids:
             breaks = np.union1d(breaks, self._new_ids(place))
-        self._add_text(np.frombuffer(data, np.uint8), tokens, breaks)
+        self._add_text(block.characters, tokens, breaks)
         _extend(self._lines, rows + first_line)
         self._next_line += len(marks)
         _extend(self._sentences, breaks + count)
-        starts, lines = gaps[documents] + count, others[documents] + first_line
-        self._documents.update(zip(starts.tolist(), lines.tolist(), strict=True))
+        starts, numbers = gaps[documents] + count, others[documents] + first_line
+        self._documents.update(zip(starts.tolist(), numbers.tolist(), strict=True))
 
     def _new_ids(self, place: int) -> Numbers:
         """The latest block's tokens at which an id changes. An empty cell keeps the id above it."""
@@ -129,21 +134,21 @@ class _Rows:
         changes: Numbers = filled[ids[1:] != ids[:-1]]
         return changes
 
-    def _add_text(self, data: _Bytes, tokens: _Slices, breaks: Numbers) -> None:
+    def _add_text(self, characters: _Characters, tokens: _Slices, breaks: Numbers) -> None:
+        if self._texts and len(breaks) and breaks[0] == 0:
+            self._texts[-1] = self._texts[-1][:-1] + "\n"
+        if not len(tokens.starts):
+            return
         sizes = tokens.lengths + 1
         ends = sizes.cumsum()
-        # Each byte is taken from the place after the last, but for a jump to each token.
-        steps = np.ones(sizes.sum(), np.intp)
-        steps[ends - sizes] = tokens.starts - np.append([0], tokens.starts + tokens.lengths)[:-1]
-        text = data.take(steps.cumsum(out=steps))
+        # Each character is taken from the place after the last, but for a jump to each token.
+        steps = np.ones(ends[-1], np.intp)
+        steps[0] = tokens.starts[0]
+        steps[ends[:-1]] = tokens.starts[1:] - tokens.starts[:-1] - tokens.lengths[:-1]
+        text = characters.take(steps.cumsum(out=steps))
         text[ends - 1] = _SPACE
         text[ends.take(breaks[breaks > 0] - 1) - 1] = _LINE_END
-        if self._text and len(breaks) and breaks[0] == 0:
-            self._text[-1] = _LINE_END
-        self._text += text.data
-        if text.max(initial=0) > _LAST_ASCII:
-            starts_character = (text & 0xC0) != 0x80
-            ends = starts_character.cumsum(dtype=np.intc).take(ends - 1)
+        self._texts.append(str(text.data, _ENCODINGS[text.itemsize], "surrogatepass"))
         _extend(self._offsets, ends + self._offsets[-1])
 
     def tokens(self) -> Tokens:
@@ -155,7 +160,7 @@ class _Rows:
         if count:
             sections.pop(count, None)
         return Tokens(
-            text=self._text.decode(),
+            text="".join(self._texts),
             offsets=np.frombuffer(self._offsets, np.intc),
             opens=opens,
             line_of=self._lines.__getitem__,
@@ -169,37 +174,46 @@ def _extend(numbers: "array[int]", more: Numbers) -> None:
     numbers.frombytes(more.astype(np.intc).tobytes())
 
 
+def _characters(text: str) -> _Characters:
+    """A number for each character, in as few bytes as will hold them all."""
+    size = 1 if text.isascii() else 2
+    if len(data := text.encode(_ENCODINGS[size], "surrogatepass")) > size * len(text):
+        size, data = 4, text.encode(_ENCODINGS[4], "surrogatepass")
+    return np.frombuffer(data, f"<u{size}")
+
+
 def _read_lines(
-    odd_lines: OddLines, block: bytes, first_line: int, layout: Layout
-) -> tuple[bytearray, list[_Slices], _Bytes]:
-    """The bytes that cells lie in, each line's wanted cells, and each line's `Marker`."""
-    written = delimiter = layout.delimiter.encode()
-    if len(written) > 1:
-        block, delimiter = block.replace(written, _STAND_IN), _STAND_IN
-    buffer = np.frombuffer(block, np.uint8)
-    whole, widths, columns = _split(buffer, delimiter[0], layout)
+    odd_lines: OddLines, lines: str, first_line: int, layout: Layout
+) -> tuple[_Block, list[_Slices], NDArray[np.uint8]]:
+    """The block that cells lie in, each line's wanted cells, and each line's `Marker`."""
+    delimiter = layout.delimiter
+    if len(delimiter) > 1:
+        lines, delimiter = lines.replace(delimiter, _STAND_IN), _STAND_IN
+    buffer = _characters(lines)
+    whole, widths, columns = _split(buffer, ord(delimiter), layout)
     is_blank = whole.lengths == 0
     marks = np.where(is_blank, np.uint8(Marker.SENTENCE), np.uint8(_ROW))
     odd = (~is_blank & _is_odd(buffer, whole, widths, columns, layout)).nonzero()[0]
 
-    # The cells of odd rows are added after the block, and then read like all the others.
-    data = bytearray(block)
+    # The cells of odd rows are added after the lines, and then read like all the others.
+    cells, end = [], len(lines)
     spans = zip(odd.tolist(), whole.starts[odd].tolist(), whole.lengths[odd].tolist(), strict=True)
     for index, start, length in spans:
-        line = block[start : start + length].replace(_STAND_IN, written).decode()
+        line = lines[start : start + length].replace(_STAND_IN, layout.delimiter)
         found = odd_lines.read(line, first_line + index)
         if isinstance(found, Marker):
             marks[index] = found
             continue
-        for column, cell in zip(columns, map(str.encode, found), strict=True):
-            column.starts[index], column.lengths[index] = len(data), len(cell)
-            data += cell
-    data += bytes(_COMPARED_BYTES)
-    return data, columns, marks
+        for column, cell in zip(columns, found, strict=True):
+            column.starts[index], column.lengths[index] = end, len(cell)
+            cells.append(cell)
+            end += len(cell)
+    more = "".join(cells) + " " * _WORD_BYTES
+    return _Block(lines + more, np.append(buffer, _characters(more))), columns, marks
 
 
 def _split(
-    buffer: _Bytes, delimiter: int, layout: Layout
+    buffer: _Characters, delimiter: int, layout: Layout
 ) -> tuple[_Slices, Numbers, list[_Slices]]:
     """The lines, the width of each, and its wanted cells if that width is right."""
     is_edge = (buffer == _LINE_END) | (buffer == delimiter)
@@ -236,7 +250,7 @@ def _starts(ends: Numbers) -> Numbers:
 
 
 def _is_odd(
-    buffer: _Bytes, whole: _Slices, widths: Numbers, columns: list[_Slices], layout: Layout
+    buffer: _Characters, whole: _Slices, widths: Numbers, columns: list[_Slices], layout: Layout
 ) -> Flags:
     """Lines that may be comments, markers, faulty rows or rows with padded tokens."""
     token = columns[0]
@@ -259,19 +273,14 @@ def _is_odd(
     return odd
 
 
-def _codes(data: bytearray, cells: _Slices, vocabulary: Vocabulary) -> Numbers:
+def _codes(block: _Block, cells: _Slices, vocabulary: Vocabulary) -> Numbers:
     """The code of each cell, decoding only one of each group of equal cells.
 
     Cells are read as 64-bit words and hashed to slots. Each is then compared with the one that
     holds its slot, so a collision costs time and never gives a wrong code.
     """
     starts, lengths = cells.starts, cells.lengths
-    words_at = np.ndarray((len(data) - _WORD_BYTES + 1,), "<u8", data, strides=(1,))
-    longest = min(int(lengths.max(initial=1)), _COMPARED_BYTES)
-    words = [
-        words_at[starts + skip] & _WORD_MASKS.take(lengths - skip, mode="clip")
-        for skip in range(0, longest, _WORD_BYTES)
-    ]
+    words = _words(block.characters, cells)
     hashes = lengths.astype(np.uint64)
     for word in words:
         hashes += word
@@ -281,14 +290,28 @@ def _codes(data: bytearray, cells: _Slices, vocabulary: Vocabulary) -> Numbers:
     holders = np.empty(1 << _SLOT_BITS, np.intp)
     holders[slots] = indices
     representatives = holders.take(slots)
-    differs = (lengths != lengths.take(representatives)) | (lengths > _COMPARED_BYTES)
+    differs = (lengths != lengths.take(representatives)) | (lengths > _COMPARED_CHARACTERS)
     for word in words:
         differs |= word != word.take(representatives)
     representatives[differs] = indices[differs]
 
     distinct = (representatives == indices).nonzero()[0]
     spans = zip(starts[distinct].tolist(), (starts + lengths)[distinct].tolist(), strict=True)
-    found = [vocabulary[data[start:end].decode()] for start, end in spans]
+    found = [vocabulary[block.text[start:end]] for start, end in spans]
     codes = np.empty(len(starts), narrowest(len(vocabulary)))
     codes[distinct] = found
     return codes.take(representatives)
+
+
+def _words(characters: _Characters, cells: _Slices) -> list[NDArray[np.uint64]]:
+    """The first 64 bits of each cell, the next 64, and so on. Past a cell's end they are 0."""
+    size = characters.itemsize
+    masks, each = _WORD_MASKS[::size], _WORD_BYTES // size
+    words_at = np.ndarray((len(characters) - each + 1,), "<u8", characters, strides=(size,))
+    words = [words_at[cells.starts] & masks.take(cells.lengths, mode="clip")]
+    for skip in range(each, min(cells.lengths.max(initial=0), _COMPARED_CHARACTERS), each):
+        longer = (cells.lengths > skip).nonzero()[0]
+        starts, lengths = cells.starts.take(longer) + skip, cells.lengths.take(longer) - skip
+        words.append(np.zeros_like(words[0]))
+        words[-1][longer] = words_at[starts] & masks.take(lengths, mode="clip")
+    return words

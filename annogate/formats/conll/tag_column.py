@@ -18,6 +18,7 @@ from annogate.formats.conll.decoding import (
     Decoder,
     Numbers,
     Vocabulary,
+    by_code,
 )
 from annogate.formats.conll.packed import EntityArrays
 from annogate.formats.conll.tags import GOES_ON, UNTYPED, Tag
@@ -262,4 +263,4 @@ def _standard_tags(tags: list[Tag], codes: Numbers) -> Tags | None:
     standard = np.array([names.setdefault(tag.name, len(names)) for tag in tags], "<u4")
     if len(names) > sys.maxunicode:
         return None
-    return Tags(tuple(names), str(standard[codes].data, "utf-32-le", "surrogatepass"))
+    return Tags(tuple(names), str(by_code(standard, codes).data, "utf-32-le", "surrogatepass"))

@@ -169,13 +169,14 @@ def test_sections_are_documents_with_offsets_and_lines_of_their_own():
 
 
 def test_a_line_over_the_limit_is_refused_and_the_rest_is_read():
-    text = f"a B-X\n{'x' * 2 * rows.BLOCK_BYTES} O\nb O\nc 0\n"
+    text = f"a B-X\n{'x' * 2 * rows.BLOCK_CHARACTERS} O\nb O\nc 0\n"
     assert content(text) == ("a b c\n", [("a", "X")], [(2, "over-limit"), (4, "bad-tag")])
 
 
-def test_many_and_long_labels_are_never_confused():
+@pytest.mark.parametrize("letter", ["x", "é", "語", "𠮷"])
+def test_many_and_long_labels_are_never_confused(letter):
     rng = random.Random(1)
-    labels = ["x" * rng.randrange(60) + str(rng.randrange(3000)) for _ in range(9000)]
+    labels = [letter * rng.randrange(60) + str(rng.randrange(3000)) for _ in range(9000)]
     _, entities, _ = content("".join(f"w B-{label}\n" for label in labels))
     assert [label for _, label in entities] == labels
 
@@ -183,13 +184,13 @@ def test_many_and_long_labels_are_never_confused():
 @pytest.mark.parametrize("delimiter", ["\t", " ", ","])
 def test_the_size_of_a_block_changes_nothing_even_in_damaged_files(delimiter, monkeypatch):
     rng = random.Random(2)
-    good = ["é\tO\n", "Bo\tB-X\n", "b\tI-X\n", "\n"]
+    good = ["é\tO\n", "🙂\tB-語\n", "Bo\tB-X\n", "b\tI-X\n", "\n"]
     pieces = [*good * 3, "\t", " ", "#", "\0", "\r", "O", "-X-", "-DOCSTART-", "\tO\n"]
     for _ in range(150):
         text = "".join(rng.choices(pieces, k=rng.randrange(40))).replace("\t", delimiter)
         results = []
         for size in (4096, 80):
-            monkeypatch.setattr(rows, "BLOCK_BYTES", size)
+            monkeypatch.setattr(rows, "BLOCK_CHARACTERS", size)
             documents, findings = load(text)
             found = [(each.line, each.text, each.entities, tag_names(each)) for each in documents]
             results.append((found, places(findings)))
