@@ -25,4 +25,5 @@ def unshared(these: Sequence[_Item], those: Sequence[_Item]) -> tuple[list[_Item
     own, theirs = set(these), set(those)
     if len(own) < len(these) or len(theirs) < len(those):
         return surplus(these, those), surplus(those, these)
-    return list(own - theirs), list(theirs - own)
+    differing = own ^ theirs
+    return list(differing & own), list(differing - own)

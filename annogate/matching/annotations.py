@@ -5,14 +5,15 @@ then the closest boundaries. Equal annotations are paired first, by hashing, and
 again only where that gains a match.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from operator import itemgetter
 
 from annogate.matching.assignment import assign
 from annogate.matching.criteria import Credit, Criteria
+from annogate.matching.neighbourhoods import Neighbourhoods
 from annogate.matching.overlaps import OverlapIndex
 from annogate.matching.pairs import Matching, Pair
-from annogate.model import Annotation, Entity, Link, head, label_of, labels_of
+from annogate.model import Annotation, Entity, Link, head, label_of
 
 # Each aim outweighs any sum of the ones after it.
 _CREDIT_COST = 1 << 160
@@ -27,26 +28,47 @@ def improve(equal: Matching, criteria: Criteria) -> Matching:
     """Extend a matching of equal annotations with every other match that the criteria allow."""
     if criteria.equal_is_best and not (equal.other_gold and equal.other_predicted):
         return equal
-    labels = _labels_at_stake(equal, criteria)
-    if not labels:
-        return equal
-    graph = _Graph(_in_order(equal.gold, labels), _in_order(equal.predicted, labels), criteria)
+    pairs: list[Pair] = []
+    if criteria.crosses_labels or not criteria.equal_is_best:
+        at_stake = {*equal.gold, *equal.predicted}
+    else:
+        pairs, at_stake = _lone_pairs(equal, criteria)
+    if not at_stake:
+        return Matching(equal.gold, equal.predicted, equal.other_gold, equal.other_predicted, pairs)
+    graph = _Graph(_in_order(equal.gold, at_stake), _in_order(equal.predicted, at_stake), criteria)
     while graph.may_improve(best := graph.solve()):
         graph.neighbours *= 4
     return Matching(
         equal.gold,
         equal.predicted,
-        [*best.other_gold, *[each for each in equal.other_gold if each.label not in labels]],
-        [*best.other_predicted, *[a for a in equal.other_predicted if a.label not in labels]],
-        best.pairs,
+        [*best.other_gold, *[each for each in equal.other_gold if each not in at_stake]],
+        [*best.other_predicted, *[each for each in equal.other_predicted if each not in at_stake]],
+        [*pairs, *best.pairs],
     )
 
 
-def _labels_at_stake(equal: Matching, criteria: Criteria) -> set[str]:
-    """Where no match crosses labels, a label can gain one only if both sides have some left."""
-    if criteria.equal_is_best and not criteria.crosses_labels:
-        return {*labels_of(equal.other_gold)}.intersection(labels_of(equal.other_predicted))
-    return {*labels_of(equal.gold), *labels_of(equal.predicted)}
+def _lone_pairs(equal: Matching, criteria: Criteria) -> tuple[list[Pair], set[Annotation]]:
+    """The matches that have no rival, which are most, and the annotations of every other group
+    that could gain one. A group can only if both sides have some left in it."""
+    labels = {each.label for each in equal.other_gold}
+    spurious = [each for each in equal.other_predicted if each.label in labels]
+    if not spurious:
+        return [], set()
+    candidates = [*equal.gold, *spurious]
+    group_of = Neighbourhoods(candidates).of
+    left: dict[Hashable, tuple[list[Annotation], list[Annotation]]] = {}
+    for each in spurious:
+        left.setdefault(group_of(each), ([], []))[1].append(each)
+    for each in equal.other_gold:
+        if group := left.get(group_of(each)):
+            group[0].append(each)
+    pairs, contested = [], set()
+    for key, (gold, predicted) in left.items():
+        if len(gold) == 1 == len(predicted) and criteria.credit(gold[0], predicted[0]) == 1:
+            pairs.append(Pair(gold[0], predicted[0], 1, 1))
+        elif gold:
+            contested.add(key)
+    return pairs, {a for a in candidates if group_of(a) in contested} if contested else set()
 
 
 class _Graph:
@@ -122,10 +144,10 @@ class _Graph:
         return edges
 
 
-def _in_order(annotations: Sequence[Annotation], labels: set[str]) -> list[Annotation]:
-    """Those with these labels. They are sorted, so that ties between equally good matchings never
+def _in_order(annotations: Sequence[Annotation], wanted: set[Annotation]) -> list[Annotation]:
+    """Those that are wanted. They are sorted, so that ties between equally good matchings never
     fall by the order of lines."""
-    chosen = [each for each in annotations if each.label in labels]
+    chosen = [each for each in annotations if each in wanted]
     if chosen and isinstance(chosen[0], Link):
         chosen.sort(key=label_of)
         chosen.sort(key=head)
