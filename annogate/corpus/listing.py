@@ -88,6 +88,7 @@ class Lister:
         self._discovering, self._known, self._unchanged = discovering, known or {}, unchanged
         self._expected = expected or {}
         self._formats = [format_named(settings.format)] if settings.format else built_in_formats()
+        self._owners = {s: each.name for each in self._formats[::-1] for s in each.own_suffixes}
         self._companions = set(companion_paths(settings))
         self.recognise = cache(lambda path: recognise(source, path, settings))
         self._files_in = cache(source.files)
@@ -202,8 +203,8 @@ class Lister:
         for path in paths:
             if path in claimed or self._is_no_data(path):
                 continue
-            if format_name := self._format_in_folder(path, _name(path, root)):
-                listing.files.append(File(path, format_name, _name(path, root)))
+            if format_name := self._format_in_folder(path, name := _name(path, root)):
+                listing.files.append(File(path, format_name, name))
             elif not self._unchanged(path):
                 unclaimed.append(path)
         if unclaimed:
@@ -232,7 +233,7 @@ class Lister:
         if self._unchanged(path):
             return self._known.get(path)
         folder, suffix = folder_of(path), split_suffix(path)[1]
-        owner = next((each.name for each in self._formats if suffix in each.own_suffixes), None)
+        owner = self._owners.get(suffix)
         # Among thousands of files with a format's own suffix, the first few speak for the rest.
         is_usual = self._confirmed[folder, suffix, owner] >= _ENOUGH_CONFIRMED
         if owner and is_usual and not self._confirmed[folder, suffix, None]:
@@ -240,13 +241,14 @@ class Lister:
         found = self.recognise(path)
         if found.is_binary and owner and self._discovering and not self._has_text_like(path):
             return self._known.get(path)  # Photoshop's files have the suffix of a treebank's.
-        self._confirmed[folder, suffix, self._sure_format(path, name, found)] += 1
+        sure = self._sure_format(path, name, found)
+        self._confirmed[folder, suffix, sure] += 1
         if self._settings.format and found.format:
             # Any empty or broken file could be in that format, so then its suffix must say so.
             usual = set(self._formats[0].shared_suffixes).difference(SUFFIXES_OF_ANYTHING)
             if found.likeness != Likeness.DAMAGED or suffix in usual:
                 return found.format
-        return self._sure_format(path, name, found)
+        return sure
 
     def _has_text_like(self, path: str) -> bool:
         """Whether one of the first few files with its suffix, in its folder, is text."""
@@ -316,8 +318,7 @@ class Lister:
                 )
                 inner = split_suffix(split_suffix(path)[0])[1]  # As in a.conll.gpg or a.csv.dvc
                 wraps_data = inner not in SUFFIXES_OF_ANYTHING and (
-                    (folder_of(path), inner) in read
-                    or any(inner in each.own_suffixes for each in self._formats)
+                    (folder_of(path), inner) in read or inner in self._owners
                 )
                 is_in_corpus = not self._discovering or folder_of(path) in folders
                 is_alike = is_alike and not found.is_plain

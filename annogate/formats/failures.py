@@ -66,6 +66,8 @@ class Failures:
         self._faults.append((fault, place, document, None))
 
     def report(self, rows: int) -> None:
+        if not self._faults:
+            return
         log = self._reading.side.log
         faults = [each for each in self._faults if log.level(each[0].rule) != "off"]
         errors = [each for each in faults if log.level(each[0].rule) == "error"]

@@ -108,14 +108,15 @@ def is_plain_text(head: str) -> bool:
 
 def is_report(head: bytes) -> bool:
     """Whether annogate wrote the file."""
-    return bool(_REPORT.match(head.decode("utf-8-sig", "replace")))
+    return bool(_REPORT.match(head.decode(errors="replace").removeprefix("\ufeff")))
 
 
 def container(path: str, head: bytes) -> str | None:
     """What a file is, if annotations could be inside it where annogate does not look."""
-    if split_suffix(path)[1] in (".xlsx", ".xls", ".ods"):
+    suffix = split_suffix(path)[1]
+    if suffix in (".xlsx", ".xls", ".ods"):
         return "it is a spreadsheet"
-    if head[_TAR_MARK] == b"ustar" or split_suffix(path)[1] in (".tar", ".tgz"):
+    if head[_TAR_MARK] == b"ustar" or suffix in (".tar", ".tgz"):
         return "it is a tar archive"
     for root, name in _STANDOFF_XML.items() if b"<" in head[:1000] else ():
         if re.search(root, head[:1000]):

@@ -67,8 +67,7 @@ def checked_as_file(documents: Iterable[Document], reading: Reading) -> Iterator
         place, word = first_damage
         log.add(garbled_text(damaged, word), place)
     # A fault of the file's own, such as a missing field, is the likely cause.
-    is_sound = all(each.rule == "dialect" for each in log.findings[already_found:])
-    if is_unannotated and items and is_sound:
+    if is_unannotated and items and all(f.rule == "dialect" for f in log.findings[already_found:]):
         noun, count = max(items.items(), key=itemgetter(1))
         if count >= _FEWEST_ITEMS and (count >= _LONG_DOCUMENT or not _is_one_of_many(reading)):
             log.add(no_annotations(count, noun), Place(reading.path))

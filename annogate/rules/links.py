@@ -66,9 +66,10 @@ def check_links(document: Document, inventory: Inventory, log: Log) -> None:
     shape: tuple[object, ...]
     for layer, links in document.links.items():
         for index, link in enumerate(links):
-            shape = (layer, link.label, link.value, link.roles)
-            for target in link.targets:
-                shape += (target.label,)
+            targets = link.targets
+            shape = layer, link.label, link.value, link.roles, targets[0].label, targets[-1].label
+            if len(targets) > 2:
+                shape += tuple(map(label_of, targets))
             try:
                 fault = verdicts[shape]
             except KeyError:

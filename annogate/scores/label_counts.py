@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
 
 from msgspec import Struct
 
@@ -22,14 +21,14 @@ from annogate.paths import folder_of
 from annogate.scores.tally import add_to
 from annogate.splits import split_of
 
-_DOCUMENTS_AT_ONCE = 1_000
+_Group = tuple[str, str, str]
 _FREELY_NAMED = (ENTITIES, LABELS, RELATIONS, EVENTS, ATTRIBUTES, NORMALIZATIONS)
 
 
 class LabelCounts(Struct):
     """How often each label is used, and in which file first."""
 
-    groups: dict[tuple[str, str, str], dict[str, int]] = {}
+    groups: dict[_Group, dict[str, int]] = {}
     """By folder, split and layer. A file in no split has an empty name for it."""
     first_files: dict[tuple[str, str], str] = {}
     """By layer and label, for the labels whose spelling no declaration vouches for."""
@@ -57,29 +56,31 @@ class LabelCounter:
     def __init__(self, splits: Mapping[str, str], *, counts_all: bool) -> None:
         """Unless it `counts_all`, it counts the layers whose spelling is in question."""
         self._splits = splits
-        self._is_counted = cache(
-            lambda layer: layer_named(layer).has_labels if counts_all else is_spelt_by_people(layer)
-        )
-        self._bags: defaultdict[tuple[str, str, str], LabelBag] = defaultdict(LabelBag)
+        self._counts_all = counts_all
+        self._bags: defaultdict[_Group, LabelBag] = defaultdict(LabelBag)
         self._first_files: dict[tuple[str, str], str] = {}
-        self._known: dict[tuple[str, str, str], int] = {}
+        self._known: dict[_Group, int] = {}
         """For each group that the current file adds to, how many labels it had before."""
-        self._documents = 0
+        self._bag_of: dict[str, LabelBag | None] = {}
+        """By layer, for the current file."""
         self._path, self._is_declared = "", False
-        self._folder_and_split = "", ""
 
     def count(self, document: Document, path: str, *, is_declared: bool) -> None:
-        if path != self._path or self._documents == _DOCUMENTS_AT_ONCE:
+        if path != self._path:
             self._flush()
             self._path, self._is_declared = path, is_declared
-            self._folder_and_split = folder_of(path), split_of(path, self._splits)
-        self._documents += 1
         for layer, annotations in document.layers():
-            if self._is_counted(layer):
-                group = *self._folder_and_split, layer
-                if group not in self._known:
-                    self._known[group] = len(self._bags[group].counts())
-                self._bags[group].add(annotations)
+            if layer not in self._bag_of:
+                self._bag_of[layer] = self._open(layer)
+            if bag := self._bag_of[layer]:
+                bag.add(annotations)
+
+    def _open(self, layer: str) -> LabelBag | None:
+        if not (layer_named(layer).has_labels if self._counts_all else is_spelt_by_people(layer)):
+            return None
+        group = folder_of(self._path), split_of(self._path, self._splits), layer
+        self._known[group] = len(self._bags[group].counts())
+        return self._bags[group]
 
     def finish(self) -> LabelCounts:
         self._flush()
@@ -93,4 +94,4 @@ class LabelCounter:
                 for label in [*counts][known:]:
                     self._first_files.setdefault((layer, label), self._path)
         self._known.clear()
-        self._documents = 0
+        self._bag_of.clear()

@@ -126,7 +126,7 @@ class Standoff:
                     whole = _fragmented(offsets, labels[index], quotes[index])
                     self.entities[index], self.quotes[index] = whole
         # Backwards, so that the first of two with one id is the one that stays.
-        self._known = dict(zip(names[::-1], self.entities[::-1], strict=True))
+        self._known = dict(zip(reversed(names), reversed(self.entities), strict=True))
 
     def _read_plain_relations(self, rows: list[Row]) -> list[RowKey]:
         """Those from one entity to another, which nearly all are. Gives the rest."""

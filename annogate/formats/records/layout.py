@@ -1,9 +1,10 @@
 """Where things are in JSON text: the extent of a record, and the place of a value in one."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count
 from typing import TypeAlias
 
 from annogate import limits
@@ -17,6 +18,9 @@ _Member: TypeAlias = tuple[str | int, int]
 STRING_OR_BRACKET = r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]'
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(range(256)).translate(None, b'"[]{}')
+_GAP = re.compile(r"[\s,:]*")
+# Unlike msgspec, the standard decoder tells where a value ends.
+_scan = json.JSONDecoder(parse_int=str).raw_decode
 
 
 def json_path(steps: Steps) -> str:
@@ -103,15 +107,11 @@ class Outline:
     """Finds values in one well-formed record. Each container is scanned at most once."""
 
     def __init__(self, source: str, line: int, column: int) -> None:
-        import json
-
         self._source = source
         self._line = line
         self._line_starts = [1 - column, *(found.end() for found in re.finditer("\n", source))]
         self._children: dict[int, tuple[dict[str | int, int], Iterator[_Member]]] = {}
         """By a container's offset: the members that were found, and those still to scan."""
-        # Unlike msgspec, the standard decoder tells where a value ends.
-        self._scan = json.JSONDecoder(parse_int=str).raw_decode
 
     def find(self, steps: Steps) -> tuple[int, int]:
         """The line and column of a value or, if it is absent, of the nearest one around it."""
@@ -124,24 +124,29 @@ class Outline:
         return self._line + index, offset - self._line_starts[index] + 1
 
     def _member(self, start: int, step: str | int) -> int | None:
-        """A list is scanned no further than the item. In an object, a later key may be the same."""
         if start not in self._children:
             self._children[start] = {}, self._members(start)
         found, rest = self._children[start]
         if step not in found:
-            found.update(islice(rest, step + 1 - len(found)) if isinstance(step, int) else rest)
+            for own, offset in rest:
+                found[own] = offset
+                # Of two equal keys in an object, the later one counts.
+                if own == step and (
+                    type(step) is int or self._source.find(f'"{step}"', offset) < 0
+                ):
+                    break
         return found.get(step)
 
     def _members(self, start: int) -> Iterator[_Member]:
-        source, gap = self._source, re.compile(r"[\s,:]*")
+        source, end = self._source, start + 1
         if source[start] not in "[{":
             return
-        end, index = start + 1, 0
-        while source[offset := _skip(gap, source, end)] not in "]}":
-            step = index
+        step: str | int
+        for step in count():
+            if source[offset := _skip(_GAP, source, end)] in "]}":
+                return
             if source[start] == "{":
-                step, end = self._scan(source, offset)
-                offset = _skip(gap, source, end)
+                step, end = _scan(source, offset)
+                offset = _skip(_GAP, source, end)
             yield step, offset
-            end = self._scan(source, offset)[1]
-            index += 1
+            end = _scan(source, offset)[1]
