@@ -17,6 +17,9 @@ MEMORY_NOTE = (
 )
 # These would choose annogate's base ref, reports or cache, or aim git at another repository.
 AMBIENT_VARIABLES = ("GIT", "CI_", "PRE_COMMIT", "ANNOGATE_")
+# Container images often set these. Python would compile a checkout on every run, and write each
+# line of output by itself.
+SLOWING_VARIABLES = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 
@@ -81,7 +84,9 @@ def _best(runs: list[Timing]) -> Timing:
 
 def _environment(command: Command, folder: Path) -> dict[str, str]:
     environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(AMBIENT_VARIABLES)
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(AMBIENT_VARIABLES) and name not in SLOWING_VARIABLES
     }
     # `annogate` and `python` are the ones installed beside the Python that runs the benchmarks.
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
