@@ -14,7 +14,7 @@ SPACE = " \t\r\n\f\v"
 _COMMENT = re.compile(f"\n{COMMENT_LINE}")
 _PROBABILITY = re.compile(r" \(p=[-+.\de]++\)")
 """NLTK's parsers print one after each tree."""
-_MARGIN = re.compile(r"\n([ \t]*+)\(")
+_MARGIN = re.compile(r"\n[ \t]*+\(")
 _AFTER_LABEL = re.compile(f"[{SPACE}()]")
 
 
@@ -37,10 +37,15 @@ def cut(text: str) -> tuple[str, Iterator[Passage]]:
     text = _COMMENT.sub("\n", "\n" + (text if "\n" in text else text.replace("\r", "\n")))
     if "=" in text:  # This search is much the quicker.
         text = _PROBABILITY.sub("", text)
-    before, bracket, rest = text.partition("(")
+    if (first := text.find("(")) < 0:
+        return text[1:], iter(())
     margin = _MARGIN.search(text)
-    parts = re.split(f"\n{margin[1] if margin else ''}\\(", rest) if bracket else []
-    return before[1:], _joined(_numbered(parts, before.count("\n")))
+    parts = text.split(margin[0] if margin else "\n(")
+    if first < len(parts[0]):  # The first bracket is not at the margin.
+        parts[0] = parts[0][first + 1 :]
+    else:
+        del parts[0]
+    return text[1:first], _joined(_numbered(parts, text.count("\n", 0, first)))
 
 
 def _numbered(parts: list[str], line: int) -> Iterator[Passage]:

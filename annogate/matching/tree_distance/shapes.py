@@ -2,7 +2,10 @@
 
 from itertools import accumulate
 
+from annogate import limits
 from annogate.model import Tree
+
+_PAST_ANY_NODE = limits.TREE_NODES + 1
 
 
 def subtree_ends(tree: Tree) -> list[int]:
@@ -10,10 +13,13 @@ def subtree_ends(tree: Tree) -> list[int]:
     return [node + size for node, size in enumerate(tree.sizes)]
 
 
-def leaf_spans(tree: Tree) -> list[tuple[int, int]]:
-    """For each node, the number of leaves before its subtree, and up to the end of it."""
+def leaf_spans(tree: Tree) -> list[int]:
+    """For each node, the number of leaves before its subtree and up to the end of it, as one
+    number, which is quicker to compare than a pair."""
     before = [0, *accumulate([size == 1 for size in tree.sizes])]
-    return [(before[node], before[node + size]) for node, size in enumerate(tree.sizes)]
+    return [
+        before[node] * _PAST_ANY_NODE + before[node + size] for node, size in enumerate(tree.sizes)
+    ]
 
 
 def mirrored(tree: Tree) -> Tree:
