@@ -95,7 +95,7 @@ class PackedEntities(Sequence[Entity]):
     def starts(self) -> Iterable[int]: ...
 
     @abstractmethod
-    def differences(self, other: Self) -> tuple[list[Entity], list[Entity]]:
+    def differences(self, other: Self) -> tuple[Sequence[Entity], Sequence[Entity]]:
         """Those that the other does not have, and those that only it has."""
 
 

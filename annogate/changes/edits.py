@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
+from operator import ne
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
 from annogate.model import ENTITIES, LABELS, Document, Entity, Tags, kind_of, labels_of
+from annogate.multisets import unshared
 from annogate.text.sentences import line_spans, sentence_spans
 
 _KEYS_SAMPLED = 50
@@ -126,10 +128,11 @@ class EditTracker:
         if [each.texts for each in olds] != [each.texts for each in news]:
             before = [_sentences(each.texts) for each in olds]
             after = [_sentences(each.texts) for each in news]
-            had, has = (Counter(chain.from_iterable(each)) for each in (before, after))
-            differing = {sentence for sentence, _ in had.items() ^ has.items()}
-            _find_surplus(olds, before, {each: has[each] for each in differing})
-            _find_surplus(news, after, {each: had[each] for each in differing})
+            had, has = (list(chain.from_iterable(each)) for each in (before, after))
+            gone, added = unshared(*_between_common_ends(had, has))
+            differing = {*gone, *added}
+            _find_surplus(olds, before, _copies(differing, has))
+            _find_surplus(news, after, _copies(differing, had))
         elif len(olds) == len(news) == 1:
             news[0].edit.displaced = _displaced(olds[0], news[0])
         return [each.edit for each in self._versions.values()]
@@ -143,6 +146,21 @@ def _displaced(old: _Version, new: _Version) -> dict[str, int]:
             columns = (codes.of_rows(each.classes_in_order(layer)) for each in (old, new))
             found[layer] = displaced(*columns)
     return {layer: count for layer, count in found.items() if count}
+
+
+def _between_common_ends(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
+    start = _alike_at_start(old, new)
+    end = _alike_at_start(old[start:][::-1], new[start:][::-1])
+    return old[start : len(old) - end], new[start : len(new) - end]
+
+
+def _alike_at_start(old: list[str], new: list[str]) -> int:
+    shorter = min(len(old), len(new))
+    return next(compress(range(shorter), map(ne, old, new)), shorter)
+
+
+def _copies(wanted: set[str], sentences: list[str]) -> dict[str, int]:
+    return dict.fromkeys(wanted, 0) | Counter(filter(wanted.__contains__, sentences))
 
 
 def _find_surplus(

@@ -60,8 +60,9 @@ class Recorder:
         edits = _edits(pair)
         if edits or pair.sums:
             # By the text and not the path, so that the digest is the same from any folder.
-            content = ascii((old.text, old.name, edits, sorted(pair.sums.items())))
-            scored.checksums.append(hashlib.sha256(content.encode()).digest())
+            content = repr((old.text, old.name, edits, sorted(pair.sums.items())))
+            written = content.encode("ascii", "backslashreplace")
+            scored.checksums.append(hashlib.sha256(written).digest())
 
 
 def _edits(pair: ScoredPair) -> list[tuple[Any, ...]]:

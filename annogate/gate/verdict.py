@@ -123,17 +123,18 @@ def misses_a_limit(comparison: Comparison, earlier: Earlier, settings: Settings)
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
     """In order, and once each: a conf is read by many batches, and a file may be on both sides."""
-    kept: dict[tuple[object, ...], Finding] = {}
-    for each in findings:
-        line, column, anchor = each.line or 0, each.column or 0, each.anchor or ()
-        key = each.path, line, column, each.rule, each.message, anchor
-        first = kept.setdefault(key, each)
-        if first is each:
-            continue
+    kept: list[Finding] = []
+    for each in sorted(findings, key=_order):
+        if not kept or each.line != kept[-1].line or _order(each) != _order(kept[-1]):
+            kept.append(each)
         # A gold file may be a corpus of its own too, and known there to have had the fault before.
-        if each.excused or (each.severity == "error" and not first.excused):
-            kept[key] = each
-    return [kept[key] for key in sorted(kept)]
+        elif each.excused or (each.severity == "error" and not kept[-1].excused):
+            kept[-1] = each
+    return kept
+
+
+def _order(each: Finding) -> tuple[str, int, int, str, str, tuple[int, ...]]:
+    return each.path, each.line or 0, each.column or 0, each.rule, each.message, each.anchor or ()
 
 
 def _gathered(evidence: Sequence[Evidence]) -> Outcome:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Any, ClassVar, Final
+from typing import ClassVar, Final
 
 from annogate.layers import (
     MISSED,
@@ -127,18 +127,14 @@ def _token_counts(
     baseline: Document, candidate: Document, gold: Tags, predicted: Tags
 ) -> dict[str, int]:
     """Token accuracy, where the two sides have their tokens in the same places."""
-    import numpy as np  # The readers that give tags have loaded it.
+    from annogate.text.characters import characters_of  # The readers of tags have loaded NumPy.
 
     is_aligned = baseline.text == candidate.text or same_token_counts(baseline, candidate)
     # A token may hold a space, so the same text can be cut into more or fewer of them.
     if not is_aligned or len(gold.codes) != len(predicted.codes):
         return {ITEMS: len(gold.codes), UNCOUNTED_ITEMS: len(gold.codes)}
     gold_codes = {name: code for code, name in enumerate(gold.names)}
-
-    def as_array(tags: Tags) -> Any:
-        """The tags in the gold's codes, with one further code for any that the gold lacks."""
-        table = [gold_codes.get(name, len(gold.names)) for name in tags.names]
-        return np.array([tags.codes.translate(table)]).view(np.uint32)
-
-    correct = int(np.count_nonzero(as_array(gold) == as_array(predicted))) if gold.codes else 0
-    return {ITEMS: len(gold.codes), CORRECT_ITEMS: correct}
+    # One further code stands for any tag that the gold lacks.
+    as_gold = [gold_codes.get(name, len(gold.names)) for name in predicted.names]
+    is_correct = characters_of(gold.codes) == characters_of(predicted.codes.translate(as_gold))
+    return {ITEMS: len(gold.codes), CORRECT_ITEMS: int(is_correct.sum())}

@@ -48,9 +48,9 @@ class EntityArrays(PackedEntities):
     def starts(self) -> Iterable[int]:
         return self._starts.data
 
-    def differences(self, other: Self) -> tuple[list[Entity], list[Entity]]:
+    def differences(self, other: Self) -> tuple[Self, Self]:
         if not (self and other):
-            return list(self), list(other)
+            return self, other
         numbers = {name: number for number, name in enumerate(self._names)}
         own, theirs = (
             by_code(np.array([numbers.get(n, -1) for n in each._names], np.int32), each._codes)
@@ -62,7 +62,7 @@ class EntityArrays(PackedEntities):
         is_shared &= theirs[at] == own
         is_only_theirs = np.ones(len(other), np.bool_)
         is_only_theirs[at[is_shared]] = False
-        return list(self._chosen(~is_shared)), list(other._chosen(is_only_theirs))
+        return self._chosen(~is_shared), other._chosen(is_only_theirs)
 
     def _chosen(self, which: Any) -> Self:
         return type(self)(self._starts[which], self._ends[which], self._codes[which], self._names)

@@ -6,7 +6,7 @@ Lines that are not plainly rows are picked out by a mask and given to `OddLines`
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Final, TypeAlias
+from typing import Final
 
 import numpy as np
 from msgspec import Struct
@@ -18,19 +18,16 @@ from annogate.formats.conll.odd_lines import Marker, OddLines
 from annogate.formats.conll.tokens import Tokens
 from annogate.formats.faults import over_limit
 from annogate.formats.reading import Reading
+from annogate.text.characters import Characters, characters_of, text_of
 
 BLOCK_CHARACTERS: Final = 256 * 1024
 """The size of a block, and also the most characters that a line may have."""
-
-_Characters: TypeAlias = NDArray[np.unsignedinteger[Any]]
 
 _LINE_END, _SPACE, _TAB, _DASH, _QUOTE = b'\n \t-"'
 _ROW = 0
 """Among markers, a line that is a row."""
 _STAND_IN = "\udfff"
 """Replaces a delimiter of several characters. No decoded text has this one."""
-_ENCODINGS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
-"""By the bytes that each character takes. These are ten times as quick as UTF-8, both ways."""
 
 _WORD_BYTES = 8
 _COMPARED_CHARACTERS = 48
@@ -43,7 +40,7 @@ class _Block(Struct, frozen=True):
     """Some lines, and after them the cells of those that are odd."""
 
     text: str
-    characters: _Characters
+    characters: Characters
 
 
 class _Slices(Struct, frozen=True):
@@ -134,7 +131,7 @@ class _Rows:
         changes: Numbers = filled[ids[1:] != ids[:-1]]
         return changes
 
-    def _add_text(self, characters: _Characters, tokens: _Slices, breaks: Numbers) -> None:
+    def _add_text(self, characters: Characters, tokens: _Slices, breaks: Numbers) -> None:
         if self._texts and len(breaks) and breaks[0] == 0:
             self._texts[-1] = self._texts[-1][:-1] + "\n"
         if not len(tokens.starts):
@@ -148,7 +145,7 @@ class _Rows:
         text = characters.take(steps.cumsum(out=steps))
         text[ends - 1] = _SPACE
         text[ends.take(breaks[breaks > 0] - 1) - 1] = _LINE_END
-        self._texts.append(str(text.data, _ENCODINGS[text.itemsize], "surrogatepass"))
+        self._texts.append(text_of(text))
         _extend(self._offsets, ends + self._offsets[-1])
 
     def tokens(self) -> Tokens:
@@ -174,14 +171,6 @@ def _extend(numbers: "array[int]", more: Numbers) -> None:
     numbers.frombytes(more.astype(np.intc).tobytes())
 
 
-def _characters(text: str) -> _Characters:
-    """A number for each character, in as few bytes as will hold them all."""
-    size = 1 if text.isascii() else 2
-    if len(data := text.encode(_ENCODINGS[size], "surrogatepass")) > size * len(text):
-        size, data = 4, text.encode(_ENCODINGS[4], "surrogatepass")
-    return np.frombuffer(data, f"<u{size}")
-
-
 def _read_lines(
     odd_lines: OddLines, lines: str, first_line: int, layout: Layout
 ) -> tuple[_Block, list[_Slices], NDArray[np.uint8]]:
@@ -189,7 +178,7 @@ def _read_lines(
     delimiter = layout.delimiter
     if len(delimiter) > 1:
         lines, delimiter = lines.replace(delimiter, _STAND_IN), _STAND_IN
-    buffer = _characters(lines)
+    buffer = characters_of(lines)
     whole, widths, columns = _split(buffer, ord(delimiter), layout)
     is_blank = whole.lengths == 0
     marks = np.where(is_blank, np.uint8(Marker.SENTENCE), np.uint8(_ROW))
@@ -209,11 +198,11 @@ def _read_lines(
             cells.append(cell)
             end += len(cell)
     more = "".join(cells) + " " * _WORD_BYTES
-    return _Block(lines + more, np.append(buffer, _characters(more))), columns, marks
+    return _Block(lines + more, np.append(buffer, characters_of(more))), columns, marks
 
 
 def _split(
-    buffer: _Characters, delimiter: int, layout: Layout
+    buffer: Characters, delimiter: int, layout: Layout
 ) -> tuple[_Slices, Numbers, list[_Slices]]:
     """The lines, the width of each, and its wanted cells if that width is right."""
     is_edge = (buffer == _LINE_END) | (buffer == delimiter)
@@ -250,7 +239,7 @@ def _starts(ends: Numbers) -> Numbers:
 
 
 def _is_odd(
-    buffer: _Characters, whole: _Slices, widths: Numbers, columns: list[_Slices], layout: Layout
+    buffer: Characters, whole: _Slices, widths: Numbers, columns: list[_Slices], layout: Layout
 ) -> Flags:
     """Lines that may be comments, markers, faulty rows or rows with padded tokens."""
     token = columns[0]
@@ -303,7 +292,7 @@ def _codes(block: _Block, cells: _Slices, vocabulary: Vocabulary) -> Numbers:
     return codes.take(representatives)
 
 
-def _words(characters: _Characters, cells: _Slices) -> list[NDArray[np.uint64]]:
+def _words(characters: Characters, cells: _Slices) -> list[NDArray[np.uint64]]:
     """The first 64 bits of each cell, the next 64, and so on. Past a cell's end they are 0."""
     size = characters.itemsize
     masks, each = _WORD_MASKS[::size], _WORD_BYTES // size

@@ -27,12 +27,14 @@ from annogate.formats.failures import LEAST_SHARE, Failures
 from annogate.formats.faults import dialect
 from annogate.formats.reading import Reading
 from annogate.model import Entity, Place, Tags
+from annogate.text.characters import text_of
 from annogate.wording import counted, quoted, visible
 
 _Found: TypeAlias = tuple[Fault, Place, str | None]
 """A fault, its place and the name of its document."""
 
 _START, _END, _AFTER_END = range(3)
+_ASCII_CODES = 128
 _HABIT_CELLS = 20
 """From this many cells with one bad tag, or with lists of tags, there is one finding for all."""
 _PACKED_FROM = 1_000
@@ -260,7 +262,8 @@ def _lists_tags(written: str) -> bool:
 def _standard_tags(tags: list[Tag], codes: Numbers) -> Tags | None:
     """The tags with one code for all the spellings of each, unless the codes would run out."""
     names: dict[str, int] = {}
-    standard = np.array([names.setdefault(tag.name, len(names)) for tag in tags], "<u4")
+    numbers = [names.setdefault(tag.name, len(names)) for tag in tags]
     if len(names) > sys.maxunicode:
         return None
-    return Tags(tuple(names), str(by_code(standard, codes).data, "utf-32-le", "surrogatepass"))
+    standard = np.array(numbers, "u1" if len(names) <= _ASCII_CODES else "<u4")
+    return Tags(tuple(names), text_of(by_code(standard, codes)))
