@@ -4,7 +4,6 @@ NumPy works through the text a block at a time, so that its arrays stay in the p
 Lines that are not plainly rows are picked out by a mask and given to `OddLines`.
 """
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
@@ -88,11 +87,13 @@ class _Rows:
         self._layout = layout
         self._vocabularies = vocabularies
         self._texts: list[str] = []
-        self._offsets = array("i", [0])
-        self._lines = array("i")
-        """The line of each token."""
+        self._count = self._characters = 0
+        """Of the tokens, and of their text."""
         self._next_line = 1
-        self._sentences = array("i", [0])
+        self._offsets: list[Numbers] = [np.zeros(1, np.int32)]
+        self._lines: list[Numbers] = []
+        """The line of each token. This and its like have an array for each block."""
+        self._sentences: list[Numbers] = [np.zeros(1, np.intp)]
         self._documents: dict[int, int] = {}
         """The line of each `-DOCSTART-`, by the token after it. Of several, the last."""
         wanted = [*layout.tag_columns, *layout.other_columns]
@@ -101,7 +102,7 @@ class _Rows:
         self.codes: list[list[Numbers]] = [[] for _ in vocabularies]
 
     def add(self, lines: str) -> None:
-        count, first_line = len(self._lines), self._next_line
+        count, first_line = self._count, self._next_line
         block, columns, marks = _read_lines(self._odd, lines, first_line, self._layout)
         rows, others = (marks == _ROW).nonzero()[0], marks.nonzero()[0]
         tokens, *tags = (
@@ -116,9 +117,10 @@ class _Rows:
         for place in self._last_ids:
             breaks = np.union1d(breaks, self._new_ids(place))
         self._add_text(block.characters, tokens, breaks)
-        _extend(self._lines, rows + first_line)
+        self._lines.append(np.add(rows, first_line, dtype=np.int32))
+        self._sentences.append(breaks + count)
+        self._count += len(rows)
         self._next_line += len(marks)
-        _extend(self._sentences, breaks + count)
         starts, numbers = gaps[documents] + count, others[documents] + first_line
         self._documents.update(zip(starts.tolist(), numbers.tolist(), strict=True))
 
@@ -146,29 +148,26 @@ class _Rows:
         text[ends - 1] = _SPACE
         text[ends.take(breaks[breaks > 0] - 1) - 1] = _LINE_END
         self._texts.append(text_of(text))
-        _extend(self._offsets, ends + self._offsets[-1])
+        self._offsets.append(np.add(ends, self._characters, dtype=np.int32))
+        self._characters += len(text)
 
     def tokens(self) -> Tokens:
-        count = len(self._lines)
-        self._lines.append(self._next_line)
+        count = self._count
+        lines = np.concatenate([*self._lines, [self._next_line]], dtype=np.int32)
         opens = np.zeros(count + 1, np.bool_)
-        opens[np.frombuffer(self._sentences, np.intc)] = True
+        opens[np.concatenate(self._sentences)] = True
         sections = {0: 1 if self._documents else None, **self._documents}
         if count:
             sections.pop(count, None)
         return Tokens(
             text="".join(self._texts),
-            offsets=np.frombuffer(self._offsets, np.intc),
+            offsets=np.concatenate(self._offsets),
             opens=opens,
-            line_of=self._lines.__getitem__,
+            line_of=lines.data.__getitem__,
             bounds=np.array([*sections, count]),
             document_lines=list(sections.values()),
             document_names=[None] * len(sections),
         )
-
-
-def _extend(numbers: "array[int]", more: Numbers) -> None:
-    numbers.frombytes(more.astype(np.intc).tobytes())
 
 
 def _read_lines(
