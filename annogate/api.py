@@ -122,9 +122,8 @@ def read(
     """The documents of a file or a folder. It raises after a file of which a part was lost."""
     from annogate.commands.read import read_documents
 
-    named = _named([path])
-    with _project(named, settings, Machinery(), config) as project:
-        yield from read_documents(project, named)
+    with _project(_named([path]), settings, Machinery(), config) as project:
+        yield from read_documents(project, project.named)
 
 
 def run(
@@ -137,10 +136,9 @@ def run(
     source: Source | None = None,
 ) -> Outcome:
     """What the functions above and the command line share."""
-    named = _named(paths)
-    with _project(named, settings, machinery, config, source) as project:
+    with _project(_named(paths), settings, machinery, config, source) as project:
         refuse_unused(command, project.overrides)
-        return COMMANDS[command].run(project, named, detail)
+        return COMMANDS[command].run(project, project.named, detail)
 
 
 def _project(

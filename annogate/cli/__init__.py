@@ -20,9 +20,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.stderr is None:  # It was closed, as by `2>&-`.
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    # Windows gives a pipe the local code page, while pre-commit and CI logs take it for UTF-8.
+    encoding = "utf-8" if sys.platform == "win32" else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     code = run(sys.argv[1:])
     gc.freeze()  # Spares the interpreter one last search as it exits.
     sys.exit(code)

@@ -15,7 +15,7 @@ from annogate.formats.not_data import is_named_as_other, is_report
 from annogate.formats.recognition import recognise
 from annogate.formats.registry import built_in_formats
 from annogate.machinery import Machinery
-from annogate.paths import is_within, relative, split_suffix
+from annogate.paths import is_same_file, is_within, relative, split_suffix
 from annogate.reports import REPORTS
 from annogate.settings import Settings
 from annogate.settings.loading import FILE_NAMES, named_paths
@@ -46,7 +46,7 @@ def clear_reports(
         _require_inside(name, path)
         if not os.path.lexists(path):
             continue
-        is_input = any(_is_same(path, each) for each in (*inputs, *_configured_inputs(config)))
+        is_input = any(is_same_file(path, each) for each in (*inputs, *_configured_inputs(config)))
         if is_report(_head(path)):
             if is_input:
                 kept.add(path)
@@ -143,16 +143,10 @@ def _head(path: str) -> bytes:
         raise _cannot_write(path, error) from None
 
 
-def _is_same(path: str, other: str) -> bool:
-    try:
-        return os.path.samefile(path, other)
-    except (OSError, ValueError):
-        return False
-
-
 def _is_stream(path: str) -> bool:
     """A device or a pipe, such as /dev/stdout, is written to and never replaced."""
-    return path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
+    is_device = path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
+    return is_device or path.lower() == os.devnull
 
 
 def _cannot_write(path: str, error: OSError) -> CannotJudge:

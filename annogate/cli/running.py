@@ -16,14 +16,14 @@ from annogate.errors import CannotJudge
 from annogate.machinery import Machinery
 from annogate.options import COUNT
 from annogate.outcome import Outcome
-from annogate.paths import relative
+from annogate.paths import expanded, relative
 from annogate.reports import REPORTS
 from annogate.reports.terminal import WARNINGS_SHOWN, Terminal
 
 
 class Invocation:
     def __init__(self, paths: list[str], flags: dict[str, Any]) -> None:
-        self.paths = list(paths)
+        self.paths = expanded(paths)
         self.config: str | None = flags.pop("config", None)
         self._verbose: bool = flags.pop("verbose", False)
         self._cache = not flags.pop("no_cache", False)
@@ -66,7 +66,7 @@ class Invocation:
                 named, self.settings, self._machinery(progress), config, writes=writes
             ) as project,
         ):
-            yield project, named
+            yield project, project.named
 
     def terminal(self) -> Terminal:
         colour = (

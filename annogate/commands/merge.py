@@ -30,6 +30,7 @@ from annogate.merging.markers import is_textual_merge
 from annogate.paths import covers, split_suffix
 from annogate.settings import Settings
 from annogate.sources import MissingContent, Source, Unreadable
+from annogate.sources.git import git_program
 
 
 class FileOutcome(Struct):
@@ -273,8 +274,7 @@ def _merge_alone(project: Project, versions: Three[Source], path: str) -> Merged
 def _merge_lines(named: Sequence[str]) -> bool:
     base, ours, theirs = named
     labels = "-L", "ours", "-L", "base", "-L", "theirs"
-    try:
-        command = ["git", "merge-file", "-q", *labels, "--", ours, base, theirs]
-        return subprocess.run(command, capture_output=True, check=False).returncode == 0
-    except FileNotFoundError:
+    if (git := git_program()) is None:
         return False
+    command = [git, "merge-file", "-q", *labels, "--", ours, base, theirs]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0

@@ -20,7 +20,7 @@ from annogate.matching.criteria import Credit, Criteria
 from annogate.mode import OUTPUT
 from annogate.model import ENTITIES, RELATIONS
 from annogate.outcome import Observer
-from annogate.paths import child, folder_of, relative, split_suffix
+from annogate.paths import child, expanded, folder_of, relative, split_suffix
 from annogate.settings import Settings
 from annogate.sources.worktree import WorkTree
 from annogate.wording import visible
@@ -39,7 +39,7 @@ def main(argv: list[str]) -> int:
         parser.print_help()
         return 0
     options = parser.parse_intermixed_args(argv)
-    jobs = _jobs(options.files, relative(options.rdir))
+    jobs = _jobs(expanded(options.files), relative(options.rdir))
     paths = (file.path for job in jobs for file in (*job.baseline, *job.candidate))
     source = WorkTree(None, named={p if os.path.islink(p) else folder_of(p) for p in paths})
     blocks = options.denotation_type_match, options.relation_type_match

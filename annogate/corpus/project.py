@@ -2,12 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from annogate.errors import CannotJudge
 from annogate.formats.registry import built_in_formats
 from annogate.machinery import Machinery
-from annogate.paths import covers, folder_of, folders_above, relative, split_suffix
+from annogate.paths import (
+    covers,
+    folder_of,
+    folders_above,
+    ignores_case,
+    relative,
+    respelled,
+    split_suffix,
+)
 from annogate.settings import Settings
 from annogate.settings.loading import (
     FILE_NAMES,
@@ -46,7 +55,7 @@ class Project:
         self.repository = None if source else _repository(named)
         self.settings_paths = [config] if config else _settings_paths(is_on_disk=not source)
         """The files that could hold the settings, nearest first."""
-        self._named = named
+        self.named = list(named)
         self._typed = [*named, *named_paths(self.overrides), *filter(None, [config])]
         self._revisions: dict[str | None, Revision] = {}
         self._pushed = None if writes else self._pushed_revision()
@@ -57,6 +66,15 @@ class Project:
         self.source = source or self._current_files()
         if config and not (self.file.path or self.source.is_file(config)):
             raise CannotJudge(f"the settings file {config} does not exist. Correct --config.")
+        if not source:
+            self._respell_named()
+
+    def _respell_named(self) -> None:
+        """In another letter case than git or the settings have, a path would be a new corpus."""
+        if self.repository and not self.in_hook and any(map(ignores_case, self.named)):
+            with suppress(CannotJudge):  # A run that needs git will say why it cannot have it.
+                self.named = respelled(self.named, self.repository.list_paths())
+        self.named = respelled(self.named, self._configured_paths())
 
     def _pushed_revision(self) -> Revision | None:
         # For a first push, pre-commit gives the branch and no range.
@@ -152,7 +170,10 @@ class Project:
         return list(self.file.every_corpus(self.overrides).values())
 
     def _data_paths(self) -> list[str]:
-        paths = [*self._named]
+        return [*self.named, *self._configured_paths()]
+
+    def _configured_paths(self) -> list[str]:
+        paths: list[str] = []
         for each in self._corpora():
             paths += filter(None, [*each.paths, each.baseline, each.previous, each.train])
         return paths

@@ -1,6 +1,5 @@
 """`lint --fix`: lint finds the files, and each is then fixed in memory, read back and saved."""
 
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -16,6 +15,7 @@ from annogate.fixes.saving import Bounds, NotSaved, is_read_only, save
 from annogate.fixes.spans import SPAN_RULES
 from annogate.formats.editing import editor_of
 from annogate.formats.registry import format_named
+from annogate.sources.git import git_program
 
 OUTSIDE = "a link leads out of the project"
 READ_ONLY = "read-only"
@@ -68,7 +68,7 @@ def _fixed_files(
 ) -> Iterator[FileFixer]:
     faulty = _fixable_files(project, corpus, unsafe)
     history = None
-    if project.repository and shutil.which("git"):
+    if project.repository and git_program():
         paths = [path for file in faulty for path in file.paths]
         history = History(project, corpus.settings.base_ref, paths)
     for file, broken in faulty.items():

@@ -121,7 +121,7 @@ def _checked(given: Mapping[str, Any], folder: str, place: Callable[[str], str])
             raise CannotJudge(f"{place(written)}{key} {error}") from None
         if key == "exclude":
             # As in .gitignore, a bare name applies in every folder.
-            parsed = tuple(_placed(p, folder) if "/" in p else p for p in parsed)
+            parsed = tuple(_placed(p, folder) if "/" in p or os.sep in p else p for p in parsed)
         elif kind.holds_paths:
             parsed = _placed(parsed, folder)
         values[key.replace("-", "_")] = parsed

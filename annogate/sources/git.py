@@ -3,7 +3,9 @@
 import os
 import posixpath
 import re
+import shutil
 import subprocess
+import sys
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -45,6 +47,14 @@ class Index(Struct):
     """Outside the cone of a sparse checkout."""
     unwatched: list[str] = []
     """Marked assume-unchanged or skip-worktree, so that `git diff` does not look at them."""
+
+
+def git_program() -> str | None:
+    """Git's full path. For a bare name, Windows looks first in the working directory, where a pull
+    request can put a program."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next(filter(shutil.which, paths), None)
 
 
 class _Batch:
@@ -170,21 +180,19 @@ class Repository:
         return kept | self._placing | {"GIT_FLUSH": "1", "GIT_LFS_SKIP_SMUDGE": "1"}
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
-        pipe = subprocess.PIPE
-        try:
-            return subprocess.Popen(
-                ["git", "--literal-pathspecs", "--no-optional-locks", *arguments],
-                cwd=self.root,
-                env=self._environment,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-            )
-        except FileNotFoundError:
+        if (git := git_program()) is None:
             raise CannotJudge(
                 "git is not on the PATH, and it is needed to read this repository. Install git, or "
                 "compare with a folder by --baseline."
-            ) from None
+            )
+        return subprocess.Popen(
+            [git, "--literal-pathspecs", "--no-optional-locks", *arguments],
+            cwd=self.root,
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
 
     def ask(self, *arguments: str) -> str:
         return self.answer(self.start(*arguments))

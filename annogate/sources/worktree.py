@@ -4,9 +4,9 @@ A pull request controls its links, its DTDs and its settings, and reports quote 
 nothing is read outside the repository, save what the command line names.
 """
 
+import errno
 import io
 import os
-import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -16,7 +16,7 @@ from typing import BinaryIO
 from annogate import limits
 from annogate.paths import child, covers, folder_of, is_hidden, is_within, leading_parts, relative
 from annogate.sources import MissingContent, Source, Unreadable, line_ends, pointers, too_large
-from annogate.sources.git import Distrusted, Repository
+from annogate.sources.git import Distrusted, Repository, git_program
 
 _SMALL_BYTES = 64 * 1024
 """A file of this size is quicker to read whole than to open as a stream."""
@@ -43,7 +43,7 @@ class WorkTree(Source):
         With `tracked_only`, a file that is ignored or not yet added to git is absent, as it will
         be in a clone. The exception is one of `data_paths` that git keeps nothing of.
         """
-        self.repository = repository if shutil.which("git") else None
+        self.repository = repository if git_program() else None
         self._home = os.path.realpath(repository.root if repository else home)
         self._named_roots: list[str] = [] if repository else [self._home]
         self._tracked_only = tracked_only and self.repository is not None
@@ -181,6 +181,8 @@ class WorkTree(Source):
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
+            if error.errno == errno.EINVAL:  # No file can have this name: on Windows, any glob.
+                return None
             raise _failure(error) from None
         if stat.S_ISLNK(status.st_mode):
             self.require_inside(path)

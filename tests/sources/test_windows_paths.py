@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from annogate.paths import covers, is_within
+from annogate.settings.loading import check_overrides
 from annogate.sources import Unreadable
 from annogate.sources.git import Repository
 from annogate.sources.worktree import WorkTree
@@ -71,3 +73,16 @@ def test_naming_a_committed_link_does_not_open_what_it_leads_to(target):
         tree.require_inside("other/d.ann")
         with pytest.raises(Unreadable, match="outside the project"):
             tree.require_inside("c")
+
+
+@pytest.mark.parametrize("path", ["D:/gold/d.ann", "../d.ann"])
+def test_the_working_directory_holds_nothing_of_another_drive(path):
+    with windows(ROOT):
+        found = is_within(path, "."), covers(".", path), covers(".", "c/d.ann")
+    assert found == (False, False, True)
+
+
+def test_a_folder_is_excluded_with_either_slash():
+    with windows(ROOT):
+        found = check_overrides({"exclude": [r"c\raw", "c/old", "*.bak"]})
+    assert found == {"exclude": ("c/raw", "c/old", "*.bak")}
