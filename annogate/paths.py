@@ -2,9 +2,8 @@
 
 import os
 import re
-import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase, translate
 from functools import cache
 from itertools import accumulate
@@ -16,44 +15,6 @@ def relative(path: str | os.PathLike[str]) -> str:
     except ValueError:  # Another drive, on Windows.
         path = os.path.abspath(path)
     return path.replace(os.sep, "/")
-
-
-def expanded(arguments: Iterable[str]) -> list[str]:
-    """The paths of a command line. The shells of Windows leave wildcards to the program."""
-    if sys.platform != "win32":
-        return list(arguments)
-    from glob import glob
-
-    # A bracket may be part of a file's name there, which a star or a question mark cannot.
-    matches = ((each, glob(each.replace("[", "[[]"), recursive=True)) for each in arguments)
-    return [path for each, found in matches for path in sorted(found) or [each]]
-
-
-def is_same_file(path: str, other: str) -> bool:
-    try:
-        return os.path.samefile(path, other)
-    except (OSError, ValueError):
-        return False
-
-
-def ignores_case(path: str) -> bool:
-    """Whether the file system takes the path in any letter case, as on Windows and macOS."""
-    part = next((each for each in leading_parts(path) if each != each.swapcase()), "")
-    return is_same_file(part, part.swapcase())
-
-
-def respelled(paths: Iterable[str], known: Iterable[str]) -> list[str]:
-    """The paths in the known ones' letter case and Unicode form, where that names the same file."""
-    spellings = {composed(part).lower(): part for each in known for part in leading_parts(each)}
-
-    def spelling_of(path: str) -> str:
-        for part in reversed(list(leading_parts(path))):
-            other = spellings.get(composed(part).lower())
-            if other and (other == part or is_same_file(part, other)):
-                return other + path[len(part) :]
-        return path
-
-    return list(map(spelling_of, paths))
 
 
 def folder_of(path: str) -> str:

@@ -15,12 +15,13 @@ from annogate.formats.not_data import is_named_as_other, is_report
 from annogate.formats.recognition import recognise
 from annogate.formats.registry import built_in_formats
 from annogate.machinery import Machinery
-from annogate.paths import is_same_file, is_within, relative, split_suffix
+from annogate.paths import is_within, relative, split_suffix
 from annogate.reports import REPORTS
 from annogate.settings import Settings
 from annogate.settings.loading import FILE_NAMES, named_paths
 from annogate.sources.git import Repository
 from annogate.sources.worktree import WorkTree
+from annogate.typed_paths import is_same_file
 
 STANDARD_OUTPUT = "-"
 _HEAD_BYTES = 8192

@@ -16,9 +16,10 @@ from annogate.errors import CannotJudge
 from annogate.machinery import Machinery
 from annogate.options import COUNT
 from annogate.outcome import Outcome
-from annogate.paths import expanded, relative
+from annogate.paths import relative
 from annogate.reports import REPORTS
 from annogate.reports.terminal import WARNINGS_SHOWN, Terminal
+from annogate.typed_paths import expanded
 
 
 class Invocation:

@@ -20,9 +20,10 @@ from annogate.matching.criteria import Credit, Criteria
 from annogate.mode import OUTPUT
 from annogate.model import ENTITIES, RELATIONS
 from annogate.outcome import Observer
-from annogate.paths import child, expanded, folder_of, relative, split_suffix
+from annogate.paths import child, folder_of, relative, split_suffix
 from annogate.settings import Settings
 from annogate.sources.worktree import WorkTree
+from annogate.typed_paths import expanded
 from annogate.wording import visible
 
 _ALL = "All"

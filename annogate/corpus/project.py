@@ -9,12 +9,12 @@ from annogate.errors import CannotJudge
 from annogate.formats.registry import built_in_formats
 from annogate.machinery import Machinery
 from annogate.paths import (
+    child,
     covers,
     folder_of,
     folders_above,
-    ignores_case,
+    leading_parts,
     relative,
-    respelled,
     split_suffix,
 )
 from annogate.settings import Settings
@@ -31,6 +31,7 @@ from annogate.sources.git import Repository
 from annogate.sources.revision import Revision
 from annogate.sources.routed import Pushed
 from annogate.sources.worktree import WorkTree
+from annogate.typed_paths import by_way_of, ignores_case, respelled
 
 
 class Project:
@@ -52,8 +53,14 @@ class Project:
         self.overrides = check_overrides(overrides)
         self.environment = {} if source else _environment(is_command=machinery.may_spawn)
         self.in_hook = bool(self.environment.get("PRE_COMMIT"))
+        folders = ["."] if source else _folders_of_settings()
+        if not (source or self.in_hook):
+            # A shell's $PWD may lead here through a link.
+            named = by_way_of(folders, named)
+            config = config and by_way_of(folders, [config])[0]
         self.repository = None if source else _repository(named)
-        self.settings_paths = [config] if config else _settings_paths(is_on_disk=not source)
+        usual = [child(folder, name) for folder in folders for name in FILE_NAMES]
+        self.settings_paths = [config] if config else usual
         """The files that could hold the settings, nearest first."""
         self.named = list(named)
         self._typed = [*named, *named_paths(self.overrides), *filter(None, [config])]
@@ -66,15 +73,18 @@ class Project:
         self.source = source or self._current_files()
         if config and not (self.file.path or self.source.is_file(config)):
             raise CannotJudge(f"the settings file {config} does not exist. Correct --config.")
-        if not source:
+        if named and not source:
             self._respell_named()
 
     def _respell_named(self) -> None:
-        """In another letter case than git or the settings have, a path would be a new corpus."""
+        """Under another name than git or the settings have, a path would be another corpus."""
         if self.repository and not self.in_hook and any(map(ignores_case, self.named)):
             with suppress(CannotJudge):  # A run that needs git will say why it cannot have it.
                 self.named = respelled(self.named, self.repository.list_paths())
         self.named = respelled(self.named, self._configured_paths())
+        if not self.in_hook:
+            folders = (part for path in self._configured_paths() for part in leading_parts(path))
+            self.named = by_way_of(folders, self.named)
 
     def _pushed_revision(self) -> Revision | None:
         # For a first push, pre-commit gives the branch and no range.
@@ -222,9 +232,6 @@ def _repository(named: Sequence[str]) -> Repository | None:
     return Repository.around(named[0]) or here
 
 
-def _settings_paths(*, is_on_disk: bool) -> list[str]:
-    if not is_on_disk:
-        return list(FILE_NAMES)
+def _folders_of_settings() -> list[str]:
     here = Repository.around(".")
-    folders = folders_above(".", here.root if here else None)
-    return [relative(os.path.join(folder, name)) for folder in folders for name in FILE_NAMES]
+    return list(map(relative, folders_above(".", here.root if here else None)))

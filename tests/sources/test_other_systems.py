@@ -1,4 +1,4 @@
-"""What Windows and macOS do in another way, played on Linux."""
+"""Other names for one file, and what else Windows and macOS do in another way than Linux."""
 
 import errno
 import os
@@ -9,7 +9,7 @@ import pytest
 
 import annogate
 from annogate.cli import run
-from annogate.paths import expanded
+from annogate.typed_paths import expanded
 from tests.support import ANA, BO, TEXT, branch, counts, write
 
 BASE = {"Corpus/Sub/d.txt": TEXT, "Corpus/Sub/d.ann": ANA + BO}
@@ -105,3 +105,15 @@ def test_a_pipe_gets_utf_8_whatever_the_code_page(here):
         capture_output=True,
     )
     assert '"李"' in done.stdout.decode()
+
+
+@pytest.mark.parametrize("path", ["{link}/Corpus", "../link/Corpus/Sub/d.ann", "data", "data/Sub"])
+def test_a_corpus_that_is_named_through_a_link_keeps_its_thresholds(here, monkeypatch, path):
+    (here / "real").mkdir()
+    branch(here / "real", BASE | SETTINGS, CHANGE)
+    (here / "link").symlink_to("real")
+    (here / "real/data").symlink_to("Corpus")
+    monkeypatch.chdir(here / "link")
+    for config in (None, here / "link/annogate.toml"):
+        outcome = annogate.check(path.format(link=here / "link"), config=config)
+        assert (outcome.passed, outcome.files) == (False, ["Corpus/Sub/d.ann"])
