@@ -14,7 +14,7 @@ from annogate.layers.clustering import normalized_mutual_information
 from annogate.layers.sides import Sides
 from annogate.layers.spans import ACCURACY, CORRECT_ITEMS, ITEMS, span_errors
 from annogate.matching import faults
-from annogate.matching.carry import Moves, nowhere, originals
+from annogate.matching.carry import nowhere
 from annogate.matching.pairs import Matching, Mismatch, match_equal
 from annogate.model import LABELS, Annotation, Document, Entity, Place, Span
 from annogate.text.differences import first_difference
@@ -50,14 +50,16 @@ class Rows(Layer):
 
     def _moved(self, sides: Sides, places: Mapping[int, Span]) -> Sequence[Annotation]:
         """The candidate's labels on the baseline's rows. `places` is keyed by its rows' starts."""
-        moves: Moves = {}
-        for row in sides.candidate.only(self.name).entities:
-            if place := places.get(row.start):
-                moves[row] = Entity(*place, row.label)
-            elif sides.terms.mode.scores_additions:
-                moves[row] = nowhere(row, sides.candidate)
-        sides.pair.originals |= originals(moves)
-        return list(moves.values())
+        placed, originals = [], sides.pair.originals
+        for row in dict.fromkeys(sides.candidate.only(self.name).entities):
+            place = places.get(row.start)
+            if place == (row.start, row.end):
+                placed.append(row)
+            elif place or sides.terms.mode.scores_additions:
+                moved = Entity(*place, row.label) if place else nowhere(row, sides.candidate)
+                placed.append(moved)
+                originals[moved] = row
+        return placed
 
     def count(self, matching: Matching, sides: Sides) -> Mapping[str, Amount]:
         pair = sides.pair
@@ -81,8 +83,8 @@ class _Table:
         self.document = document
         text = document.text or ""
         layers = document.entities, *document.added.values()
-        spans = dict.fromkeys([(row.start, row.end) for layer in layers for row in layer])
-        self.spans: list[Span] = sorted(spans) if document.added else list(spans)
+        ends = {row.start: row.end for layer in layers for row in layer}
+        self.spans: list[Span] = sorted(ends.items()) if document.added else list(ends.items())
         if document.is_record:
             self.spans = self.spans[:1] or [(0, len(text.removesuffix("\n")))]
         elif document.is_multilabel:

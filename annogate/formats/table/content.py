@@ -46,7 +46,7 @@ def are_graded(distinct: set[str]) -> bool:
 
 
 def are_splits(cells: Sequence[str]) -> bool:
-    return bool(cells) and all(each.isalpha() and split_by_name(each) for each in set(cells))
+    return bool(cells) and all(map(str.isalpha, cells)) and all(map(split_by_name, set(cells)))
 
 
 def is_free_text(cells: Sequence[str]) -> bool:

@@ -26,7 +26,7 @@ def span_columns(reading: Reading, table: Table) -> list[Column]:
         cells = table.column(index)
         labels = span_labels(cells, reading.settings)
         was_spans = column_name(heading) in known
-        is_emptied = set(cells) <= {"", "[]"} and (was_spans or "[]" in cells)
+        is_emptied = {"", "[]"}.issuperset(cells) and (was_spans or "[]" in cells)
         if labels or (known and is_emptied) or (was_spans and any(map(is_broken, cells))):
             found.append(Column(table.name(index), index, labels, partial(_digest, table, index)))
     return found
