@@ -11,7 +11,7 @@ from msgspec import Struct
 from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
-from annogate.model import ENTITIES, LABELS, Document, Entity, Tags, kind_of, labels_of
+from annogate.model import ENTITIES, LABELS, Document, Entity, LabelBag, Tags, kind_of, labels_of
 from annogate.multisets import unshared
 from annogate.text.sentences import line_spans, sentence_spans
 
@@ -64,7 +64,7 @@ class _Version(Struct):
     texts: list[_Text] = []
     copies: list[_Text] = []
     """Those of the records that the reader merged into an earlier one."""
-    labels: dict[str, list[str]] = {}
+    labels: dict[str, LabelBag] = {}
     tags: list[Tags] = []
     classes: dict[str, list[tuple[str | None, Sequence[Entity]]]] = {}
     """By layer: each table's text and labels, or None and the labels of a record."""
@@ -102,7 +102,7 @@ class EditTracker:
                 version.classes.setdefault(layer, []).append((rows, entities))
         for layer, annotations in document.layers():
             if layer_named(layer).has_labels:
-                version.labels.setdefault(layer, []).extend(labels_of(annotations))
+                version.labels.setdefault(layer, LabelBag()).add(annotations)
         if document.row_texts is not None:
             ids = (document.text or "").split("\n")
             edit.rows = dict(zip(ids, _rows(document, document.row_texts), strict=False))
@@ -122,7 +122,7 @@ class EditTracker:
             each.edit.labels = {
                 (layer, label): count
                 for layer, labels in each.labels.items()
-                for label, count in Counter(labels).items()
+                for label, count in labels.counts().items()
             }
         # Most edits leave the text alone, and then it need not be cut into sentences.
         if [each.texts for each in olds] != [each.texts for each in news]:

@@ -111,12 +111,22 @@ def _unedited_ends(old: str, new: str) -> tuple[int, int]:
     if len(edited) > _MOST_SOUGHT:
         return 0, 0
     # Copies of a sentence pair by their annotations, so all of them must take part.
-    rest = f"\n{old[:head]}{old[len(old) - tail :]}\n"
-    if any(f"\n{line}\n" in rest for line in edited):
+    if any(_is_line_of_ends(line, old, head, tail) for line in edited):
         return 0, 0
     # One more line on each side shows where the edited ones stand.
     after = old.find("\n", len(old) - tail) + 1 or len(old)
     return old.rfind("\n", 0, max(head - 1, 0)) + 1, len(old) - after
+
+
+def _is_line_of_ends(line: str, text: str, head: int, tail: int) -> bool:
+    """Whether a text's head or tail has the line. They are long, and so are not copied."""
+    whole = f"\n{line}\n"
+    return (
+        text.startswith(f"{line}\n", 0, head)
+        or text.find(whole, 0, head) >= 0
+        or text.find(whole, len(text) - tail - 1) >= 0
+        or (tail > 0 and text.endswith(f"\n{line}"))
+    )
 
 
 def same_token_counts(old: Document, new: Document) -> bool:
