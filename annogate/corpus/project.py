@@ -83,7 +83,9 @@ class Project:
                 self.named = respelled(self.named, self.repository.list_paths())
         self.named = respelled(self.named, self._configured_paths())
         if not self.in_hook:
-            folders = (part for path in self._configured_paths() for part in leading_parts(path))
+            # Not the baselines: `--fix` changes one that is named, and a link must not name it.
+            paths = (path for each in self._corpora() for path in each.paths)
+            folders = (part for path in paths for part in leading_parts(path))
             self.named = by_way_of(folders, self.named)
 
     def _pushed_revision(self) -> Revision | None:

@@ -10,7 +10,7 @@ import pytest
 import annogate
 from annogate.cli import run
 from annogate.typed_paths import expanded
-from tests.support import ANA, BO, TEXT, branch, counts, write
+from tests.support import ANA, BO, OSLO, TEXT, branch, counts, write
 
 BASE = {"Corpus/Sub/d.txt": TEXT, "Corpus/Sub/d.ann": ANA + BO}
 SETTINGS = {"annogate.toml": '[corpus.main]\npaths = ["Corpus"]\nmin-f1 = 0.9\n'}
@@ -117,3 +117,15 @@ def test_a_corpus_that_is_named_through_a_link_keeps_its_thresholds(here, monkey
     for config in (None, here / "link/annogate.toml"):
         outcome = annogate.check(path.format(link=here / "link"), config=config)
         assert (outcome.passed, outcome.files) == (False, ["Corpus/Sub/d.ann"])
+
+
+def test_a_link_to_the_baseline_does_not_let_a_fix_change_it(here):
+    stranded = {"d.txt": f"So {TEXT}", "d.ann": ANA + BO + OSLO}
+    write(here / "gold", stranded)
+    write(here / "out", stranded)
+    write(here, {"annogate.toml": 'paths = ["out"]\nbaseline = "gold"\n'})
+    (here / "link").symlink_to("gold")
+    run(["lint", "--fix", "link"])
+    assert (here / "gold/d.ann").read_text() == stranded["d.ann"]
+    run(["lint", "--fix", "gold"])
+    assert (here / "gold/d.ann").read_text() != stranded["d.ann"]
