@@ -134,33 +134,6 @@ def starts_of(annotations: Sequence[Annotation]) -> Iterable[int]:
     return map(attrgetter("start"), annotations if are_entities else map(head, annotations))
 
 
-_MOST_WAITING: Final = 500
-
-
-class LabelBag:
-    """Counts labels. Gathering those of many small documents first is several times quicker."""
-
-    __slots__ = ("_counts", "_waiting")
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._waiting: list[Annotation] = []
-
-    def add(self, annotations: Sequence[Annotation]) -> None:
-        if type(annotations) is not list and isinstance(annotations, PackedEntities):
-            self.counts().update(annotations.label_counts())
-        else:
-            self._waiting += annotations
-            if len(self._waiting) > _MOST_WAITING:
-                self.counts()
-
-    def counts(self) -> Counter[str]:
-        if self._waiting:
-            self._counts.update([each.label for each in self._waiting])
-            self._waiting = []
-        return self._counts
-
-
 def link(
     layer: str, label: str, arguments: Iterable[tuple[str, Annotation]], value: str = ""
 ) -> Link:

@@ -4,15 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
-from operator import ne
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from annogate.changes.slides import LabelCodes, displaced
 from annogate.corpus.listing import File
 from annogate.layers import layer_named
-from annogate.model import ENTITIES, LABELS, Document, Entity, LabelBag, Tags, kind_of, labels_of
+from annogate.model import ENTITIES, LABELS, Document, Entity, Tags, kind_of, labels_of
 from annogate.multisets import unshared
+from annogate.scores.label_bag import LabelBag
 from annogate.text.sentences import line_spans, sentence_spans
 
 _KEYS_SAMPLED = 50
@@ -64,7 +64,7 @@ class _Version(Struct):
     texts: list[_Text] = []
     copies: list[_Text] = []
     """Those of the records that the reader merged into an earlier one."""
-    labels: dict[str, LabelBag] = {}
+    labels: defaultdict[str, LabelBag] = field(default_factory=lambda: defaultdict(LabelBag))
     tags: list[Tags] = []
     classes: dict[str, list[tuple[str | None, Sequence[Entity]]]] = {}
     """By layer: each table's text and labels, or None and the labels of a record."""
@@ -102,7 +102,7 @@ class EditTracker:
                 version.classes.setdefault(layer, []).append((rows, entities))
         for layer, annotations in document.layers():
             if layer_named(layer).has_labels:
-                version.labels.setdefault(layer, LabelBag()).add(annotations)
+                version.labels[layer].add(annotations)
         if document.row_texts is not None:
             ids = (document.text or "").split("\n")
             edit.rows = dict(zip(ids, _rows(document, document.row_texts), strict=False))
@@ -149,14 +149,11 @@ def _displaced(old: _Version, new: _Version) -> dict[str, int]:
 
 
 def _between_common_ends(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
-    start = _alike_at_start(old, new)
-    end = _alike_at_start(old[start:][::-1], new[start:][::-1])
+    from rapidfuzz.distance import Postfix, Prefix
+
+    start = Prefix.similarity(old, new)
+    end = min(Postfix.similarity(old, new), len(old) - start, len(new) - start)
     return old[start : len(old) - end], new[start : len(new) - end]
-
-
-def _alike_at_start(old: list[str], new: list[str]) -> int:
-    shorter = min(len(old), len(new))
-    return next(compress(range(shorter), map(ne, old, new)), shorter)
 
 
 def _copies(wanted: set[str], sentences: list[str]) -> dict[str, int]:

@@ -61,6 +61,7 @@ class Recorder:
         if edits or pair.sums:
             # By the text and not the path, so that the digest is the same from any folder.
             content = repr((old.text, old.name, edits, sorted(pair.sums.items())))
+            # The same bytes as `ascii` gives, which stored digests rest on, with less copying.
             written = content.encode("ascii", "backslashreplace")
             scored.checksums.append(hashlib.sha256(written).digest())
 

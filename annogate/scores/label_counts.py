@@ -14,10 +14,10 @@ from annogate.model import (
     NORMALIZATIONS,
     RELATIONS,
     Document,
-    LabelBag,
     kind_of,
 )
 from annogate.paths import folder_of
+from annogate.scores.label_bag import LabelBag
 from annogate.scores.tally import add_to
 from annogate.splits import split_of
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from annogate.layers import Amount, in_order, layer_named
 from annogate.matching.pairs import Matching, ScoredPair
-from annogate.model import LabelBag
+from annogate.scores.label_bag import LabelBag
 
 _Key = TypeVar("_Key")
 
