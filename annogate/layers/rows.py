@@ -16,11 +16,12 @@ from annogate.layers.spans import ACCURACY, CORRECT_ITEMS, ITEMS, span_errors
 from annogate.matching import faults
 from annogate.matching.carry import nowhere
 from annogate.matching.pairs import Matching, Mismatch, match_equal
-from annogate.model import LABELS, Annotation, Document, Entity, Place, Span
+from annogate.model import LABELS, Annotation, Document, Entity, Place, Span, labels_of
+from annogate.row_labels import RowLabels
 from annogate.text.differences import first_difference
 from annogate.text.pairing import pair_equal, pair_similar, unpaired
 from annogate.text.respelling import plain_spelling
-from annogate.text.sentences import line_spans
+from annogate.text.sentences import line_spans, lines_in, spans_of_lines
 from annogate.wording import counted
 
 
@@ -43,16 +44,21 @@ class Rows(Layer):
             place = gold.entities[0].spans[0] if gold.entities else (0, len(gold.text or ""))
             rows = self._moved(sides, {row.start: place for row in predicted.entities})
         elif sides.baseline.layer == LABELS:
-            rows = self._moved(sides, sides.shared(_Pairing).places)
+            rows = self._moved(sides, sides.shared(_Pairing).moves)
         else:  # The classes of records that have been joined into one text.
             rows = sides.in_place(gold, predicted)[0].entities
         return match_equal(gold.entities, rows).with_labels(sides.terms.settings.labels)
 
-    def _moved(self, sides: Sides, places: Mapping[int, Span]) -> Sequence[Annotation]:
-        """The candidate's labels on the baseline's rows. `places` is keyed by its rows' starts."""
+    def _moved(self, sides: Sides, moves: Mapping[int, Span | None]) -> Sequence[Annotation]:
+        """The candidate's labels on the baseline's rows. `moves` is keyed by its rows' starts."""
+        rows = sides.candidate.only(self.name).entities
+        if not isinstance(rows, RowLabels):  # An alias may have given a row one label twice.
+            rows = list(dict.fromkeys(rows))
+        if not moves:
+            return rows
         placed, originals = [], sides.pair.originals
-        for row in dict.fromkeys(sides.candidate.only(self.name).entities):
-            place = places.get(row.start)
+        for row in rows:
+            place = moves.get(row.start, (row.start, row.end))
             if place == (row.start, row.end):
                 placed.append(row)
             elif place or sides.terms.mode.scores_additions:
@@ -71,7 +77,7 @@ class Rows(Layer):
         gold, predicted = rows.old.cells(LABELS), rows.new.cells(LABELS)
         cells = [(gold[partner], predicted[index]) for index, partner in rows.partners.items()]
         if not (pair.baseline.is_multilabel or pair.candidate.is_multilabel):
-            pair.cells = [cell for cell in cells if all(cell)]
+            pair.cells = list(filter(all, cells))
         return {ITEMS: len(gold), CORRECT_ITEMS: sum(starmap(eq, cells))}
 
     def errors(self, matching: Matching) -> Iterator[Mismatch]:
@@ -82,20 +88,22 @@ class _Table:
     def __init__(self, document: Document) -> None:
         self.document = document
         text = document.text or ""
-        layers = document.entities, *document.added.values()
-        ends = {row.start: row.end for layer in layers for row in layer}
-        self.spans: list[Span] = sorted(ends.items()) if document.added else list(ends.items())
-        if document.is_record:
-            self.spans = self.spans[:1] or [(0, len(text.removesuffix("\n")))]
-        elif document.is_multilabel:
-            self.spans = line_spans(text)
-        self.keys = [text[start:end] for start, end in self.spans]
+        self.keys = lines_in(text)
+        self.spans = spans_of_lines(self.keys)
+        # A line with no label is a row at fault, unless rows may have any number.
+        is_whole = document.is_multilabel or len(document.entities) == len(self.keys)
+        if document.is_record or not is_whole:
+            layers = document.entities, *document.added.values()
+            self.spans = sorted({(row.start, row.end) for layer in layers for row in layer})
+            if document.is_record:
+                self.spans = self.spans[:1] or [(0, len(text.removesuffix("\n")))]
+            self.keys = [text[start:end] for start, end in self.spans]
 
     def cells(self, layer: str) -> list[str]:
         """What each row has in one layer: its label, or its several labels on a line each."""
         rows = self.document.only(layer).entities
         if len(rows) == len(self.spans) and not self.document.is_multilabel:
-            return [row.label for row in rows]
+            return list(labels_of(rows))
         labels: defaultdict[int, set[str]] = defaultdict(set)
         for row in rows:
             labels[row.start].add(row.label)
@@ -134,12 +142,18 @@ class _Pairing:
         else:
             _choose_keys(old, new)
             self.partners = pair_equal(old.keys, new.keys)
-        self.places = {new.spans[row][0]: old.spans[own] for row, own in self.partners.items()}
-        self._report(sides)
-
-    def _report(self, sides: Sides) -> None:
-        old, new, terms = self.old, self.new, sides.terms
         lacking, extra = unpaired(old.keys, new.keys, self.partners)
+        self.moves: dict[int, Span | None] = {
+            new.spans[row][0]: old.spans[own]
+            for row, own in self.partners.items()
+            if new.spans[row] != old.spans[own]
+        }
+        """By its start, where the baseline has each of the candidate's rows that is elsewhere."""
+        self.moves |= dict.fromkeys(new.spans[row][0] for row in extra)
+        self._report(sides, lacking, extra)
+
+    def _report(self, sides: Sides, lacking: list[int], extra: list[int]) -> None:
+        old, new, terms = self.old, self.new, sides.terms
         if terms.mode.follows_edits:
             sides.pair.added = [new.spans[row] for row in extra]
             sides.pair.removed = [old.spans[row] for row in lacking]
@@ -226,7 +240,7 @@ def _pair_rows(old: _Table, new: _Table) -> dict[int, int]:
 
 
 def _report_respelt(role: str, cells: list[str], gold: list[str], table: _Table, log: Log) -> None:
-    unknown = set(cells).difference(gold, [""])
+    unknown = set(cells) - {*gold, ""}
     spellings = {plain_spelling(cell): cell for cell in sorted(set(gold))} if unknown else {}
     respelt = {cell for cell in unknown if plain_spelling(cell) in spellings}
     if respelt:

@@ -29,6 +29,8 @@ def unpaired(
 ) -> tuple[list[int], list[int]]:
     """The indices of the old items that have no partner, and those of the new."""
     taken = set(pairing.values())
+    if len(taken) == len(old) and len(pairing) == len(new):
+        return [], []
     return (
         [index for index in range(len(old)) if index not in taken],
         [index for index in range(len(new)) if index not in pairing],

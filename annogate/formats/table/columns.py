@@ -1,6 +1,6 @@
 """Chooses the columns that hold labels, and those that tell the rows apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -171,8 +171,7 @@ class Chooser:
         items = [index for index in others if not self._kinds.is_remark(index)]
         unnamed = [index for index in others if not names_a_label(names[index])]
         if items and named is None:
-            are_enough = self._distinct(items) >= _LEAST_TOLD_APART * self._distinct(unnamed)
-            others = items if are_enough else unnamed
+            others = items if self._tell_rows_apart(items, unnamed) else unnamed
         return sorted(others, key=names.__getitem__), False
 
     def _is_row_index(self, index: int) -> bool:
@@ -185,14 +184,26 @@ class Chooser:
         table = self._table
         if self._reading.settings.id_column or len(table.rows) < _ROWS_OF_A_CONVENTION:
             return False
-        ids = set(table.column(identifier))
+        ids = table.values(identifier)
         if len(ids) > _MOST_GROUPS * len(table.rows) or "" in ids or len(ids) == 1:
             return False
         texts = [index for index in range(len(self._names)) if is_prose(table.column(index))]
         return len(ids) <= _MOST_GROUPS * self._distinct([identifier, *texts])
 
+    def _tell_rows_apart(self, key: list[int], wider: list[int]) -> bool:
+        """Whether the columns of a key do so nearly as well as those of a wider one."""
+        if key == wider:
+            return True
+        count = self._distinct(key)
+        is_nearly_unique = count >= _LEAST_TOLD_APART * len(self._table.rows)
+        return is_nearly_unique or count >= _LEAST_TOLD_APART * self._distinct(wider)
+
     def _distinct(self, key: Sequence[int]) -> int:
-        return len(set(zip(*map(self._table.column, key), strict=True)))
+        return len(set(self._row_hashes(key)))
+
+    def _row_hashes(self, columns: Sequence[int]) -> Iterator[int]:
+        """They hold within one process, where both sides of a comparison are read."""
+        return map(hash, zip(*map(self._table.column, columns), strict=True))
 
     def _template_key(self, named: int | None) -> tuple[list[int], bool] | None:
         """The other side's key, by name or, where columns have been renamed, by their order.
@@ -261,17 +272,14 @@ class Chooser:
             self._reading.report(fault, self._table.header_line)
 
     def _column(self, index: int, key: list[int]) -> Column:
-        labels = {
-            label for cell in set(self._table.column(index)) for label in self._table.labels(cell)
-        }
+        labels = {label for cell in self._table.values(index) for label in self._table.labels(cell)}
         return Column(self._table.name(index), index, labels, partial(self._digest, [*key, index]))
 
     def _digest(self, columns: list[int]) -> int:
         """The same in any order of the rows, if they have a key."""
         if len(columns) == 1:
             return checksum("\n".join(self._table.column(columns[0])))
-        rows = zip(*map(self._table.column, columns), strict=True)
-        return sum(map(checksum, map("\n".join, rows)))
+        return sum(self._row_hashes(columns))
 
     def _summarised(
         self, summary: Summary, layers: dict[str, int | None], key: list[int], key_is_id: bool

@@ -51,7 +51,7 @@ def are_splits(cells: Sequence[str]) -> bool:
 
 def is_free_text(cells: Sequence[str]) -> bool:
     """Whether the cells hardly repeat, in rows enough to tell, or are sentences."""
-    filled = [cell for cell in cells if cell]
+    filled = list(filter(None, cells))
     if len(filled) < _FEW_ROWS:
         return len(set(filled)) == len(filled) and 2 * len(filled) < sum(
             each.count(" ") for each in filled

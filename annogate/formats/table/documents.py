@@ -16,12 +16,12 @@ from annogate.formats.table.columns import Chooser, Columns, UnusableColumns
 from annogate.formats.table.header import column_name, names_a_grouping, names_a_label
 from annogate.formats.table.table import Table
 from annogate.model import LABELS, Document, Entity, Place
+from annogate.row_labels import RowLabels
 from annogate.wording import quoted, suggestion
 
 KEY_SEPARATOR = " | "
 
-_ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "|": "\\|"})
-_NEEDS_ESCAPES = re.compile(r"[\\\n|]")
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "|": "\\|"}
 _CONFIDENCE_NAMES = ("score", "confidence", "probability", "prob", "proba", "conf")
 _NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _ROWS_OF_A_SPLIT = 20
@@ -108,31 +108,27 @@ def _with_ids(table: Table, columns: Columns, failures: Failures) -> Table:
     """Less the rows that have no id, which cannot be paired."""
     if not columns.key_is_id or all(ids := table.column(columns.key[0])):
         return table
-    kept = Table(headings=table.headings, rows=[], lines=[], lost=[*table.lost])
-    kept.separator, kept.ragged = table.separator, table.ragged
-    for identifier, row, line in zip(ids, table.rows, table.lines, strict=True):
-        if identifier:
-            kept.rows.append(row)
-            kept.lines.append(line)
-            continue
-        kept.lost.append(line)
+    kept = table.with_rows(ids)
+    without = {
+        line: row for name, row, line in zip(ids, table.rows, table.lines, strict=True) if not name
+    }
+    kept.lost = [*table.lost, *without]
+    for line, row in without.items():
         if line not in table.ragged:
             name, written = column_name(table.headings[columns.key[0]]), ",".join(row)
             failures.lose(written, faults.empty_cell("id", name, written), line)
     return kept
 
 
-def _entities(table: Table, index: int | None, starts: list[int]) -> list[Entity]:
+def _entities(table: Table, index: int | None, starts: list[int]) -> Sequence[Entity]:
     if index is None:
         return []
-    cells = table.column(index)
-    labels = {cell: table.labels(cell) for cell in set(cells)}
-    return [
-        Entity(start, end - 1, label)
-        for cell, line, start, end in zip(cells, table.lines, starts, starts[1:], strict=False)
-        if line not in table.ragged
-        for label in labels[cell]
-    ]
+    labels = {cell: tuple(table.labels(cell)) for cell in table.values(index)}
+    cells = list(map(labels.__getitem__, table.column(index)))
+    if table.ragged:
+        rows = zip(cells, table.lines, strict=True)
+        cells = [() if line in table.ragged else cell for cell, line in rows]
+    return RowLabels(starts, cells)
 
 
 def _confidences(
@@ -157,8 +153,7 @@ def _report_labels(reading: Reading, table: Table, columns: Columns, failures: F
     if index is None or table.separator:
         return
     cells, name = table.column(index), column_name(table.headings[index])
-    distinct = dict(Counter(cells).most_common())
-    if "" in distinct and not _is_withheld(reading, cells):
+    if "" in table.values(index) and not _is_withheld(reading, cells):
         # Of label_1, label_2 and label_3, a row needs only one.
         stems = [column_name(heading).rstrip(string.digits) for heading in table.headings]
         siblings = [each for each, stem in enumerate(stems) if stem and stem == stems[index]]
@@ -169,9 +164,10 @@ def _report_labels(reading: Reading, table: Table, columns: Columns, failures: F
             if not (cell or line in table.ragged or any(row[each] for each in siblings)):
                 fault = faults.empty_cell("label", name, ",".join(row))
                 failures.add(fault, Place(reading.path, line))
-    for separator in _LABEL_SEPARATORS:
+    in_labels = "".join(table.values(index))
+    for separator in filter(in_labels.__contains__, _LABEL_SEPARATORS):
         first_orders: dict[tuple[str, ...], str] = {}
-        for cell in (each for each in distinct if separator in each):
+        for cell in (each for each, _ in Counter(cells).most_common() if separator in each):
             parts = tuple(sorted(map(str.strip, cell.split(separator))))
             if (first := first_orders.setdefault(parts, cell)) != cell:
                 fault = faults.reordered_labels(cell, first, separator)
@@ -210,9 +206,11 @@ def _joined(table: Table, indices: Sequence[int]) -> list[str]:
 
 
 def _on_one_line(cells: list[str]) -> list[str]:
-    if not _NEEDS_ESCAPES.search("".join(cells)):
-        return cells
-    return [cell.translate(_ESCAPES) for cell in cells]
+    joined = "".join(cells)
+    for character, escape in _ESCAPES.items():
+        if character in joined:
+            cells = [cell.replace(character, escape) for cell in cells]
+    return cells
 
 
 def _report_repeated_ids(

@@ -1,6 +1,7 @@
 """Faults of label tables."""
 
 from annogate.findings import Fault, rule
+from annogate.formats.faults import syntax
 from annogate.wording import counted, listed, quoted
 
 
@@ -118,3 +119,8 @@ def reordered_labels(cell: str, first: str, separator: str) -> Fault:
         separator,
         cell,
     )
+
+
+def stray_quote() -> Fault:
+    hint = 'Put quotes around the whole cell, and write each quote inside it as "".'
+    return syntax("a quote in this row is not closed at the end of its cell", hint, mark='"')

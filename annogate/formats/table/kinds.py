@@ -2,7 +2,6 @@
 
 import re
 import string
-from collections.abc import Sequence
 
 from annogate.formats.predictions import (
     is_named_gold,
@@ -53,7 +52,7 @@ class ColumnKinds:
         return is_named and repeats_like_labels(self._table.column(index))
 
     def is_measured(self, index: int) -> bool:
-        return is_measured(set(self._table.column(index)))
+        return is_measured(self._table.values(index))
 
     def usual(self, free: list[int]) -> int:
         """The last column, unless its name or its cells say that it holds no labels."""
@@ -79,13 +78,13 @@ class ColumnKinds:
 
     def may_hide_predictions(self, index: int) -> bool:
         """As probabilities under a prediction's name, or within objects."""
-        name, cells = self._names[index], self._table.column(index)
-        has_objects = any(cell.startswith(("{", "[{")) for cell in cells)
+        name, values = self._names[index], self._table.values(index)
+        has_objects = any(cell.startswith(("{", "[{")) for cell in values)
         return (is_named_prediction(name) or has_objects) and not names_no_label(name)
 
     def looks_predicted(self, index: int, gold: Summary) -> bool:
         """By its name, by being empty, or by holding a label of the gold, if only amid words."""
-        name, cells = self._names[index], set(self._table.column(index))
+        name, cells = self._names[index], self._table.values(index)
         if not self.could_predict(index):
             return False
         if is_named_prediction(name) or names_an_answer(name) or (name and cells == {""}):
@@ -115,14 +114,14 @@ class ColumnKinds:
 
     def _is_id(self, index: int) -> bool:
         is_named = self._names[index].rstrip(string.digits).endswith("id")
-        return is_named and len(set(self._table.column(index))) > 2
+        return is_named and len(self._table.values(index)) > 2
 
     def _holds_splits(self, index: int) -> bool:
         return len(self._names) > 2 and are_splits(self._table.column(index))
 
     def _likelihood(self, index: int) -> tuple[bool | int, ...]:
         """How like the main labels a column is, by its name, then its cells, then its place."""
-        name, cells = self._names[index], self._table.column(index)
+        name, values = self._names[index], self._table.values(index)
         is_labelled = names_a_label(name)
         return (
             is_labelled and is_named_gold(name) and not self._reading.side.is_output,
@@ -130,10 +129,10 @@ class ColumnKinds:
             name == "label",
             is_labelled,
             names_a_grouping(name),
-            not _is_sparse(cells),
-            len(self._names) <= _NARROW or "" not in cells,
-            not is_prose(list(set(cells))),
-            len(set(cells)) <= _FEW_LABELS,
+            not self._is_sparse(index),
+            len(self._names) <= _NARROW or "" not in values,
+            not is_prose(list(values)),
+            len(values) <= _FEW_LABELS,
             index,
         )
 
@@ -152,10 +151,10 @@ class ColumnKinds:
             return is_wide and is_named and not is_named_prediction(other)
         if names_a_label(name):
             is_one_annotators = name[-1].isdigit() and is_named_gold(other)
-            return is_one_annotators or (_is_sparse(cells) and other == "label")
+            return is_one_annotators or (self._is_sparse(last) and other == "label")
         if self._holds_splits(last):
             return True
-        if _is_sparse(cells) or (last not in self.label_like and is_prose(cells)):
+        if self._is_sparse(last) or (last not in self.label_like and is_prose(cells)):
             return True
         if self._is_circumstance(last) and self._is_id(last):
             return True
@@ -163,7 +162,8 @@ class ColumnKinds:
             return is_named or (is_wide and "" in cells)
         return names_a_label(other) and are_numbers(cells)
 
-
-def _is_sparse(cells: Sequence[str]) -> bool:
-    """Whether so many cells are empty that they are meant to be."""
-    return len(cells) >= _ENOUGH_ROWS and 2 * cells.count("") > len(cells)
+    def _is_sparse(self, index: int) -> bool:
+        """Whether so many cells are empty that they are meant to be."""
+        cells = self._table.column(index)
+        has_empty = "" in self._table.values(index)
+        return has_empty and len(cells) >= _ENOUGH_ROWS and 2 * cells.count("") > len(cells)

@@ -13,7 +13,7 @@ from annogate.formats.registry import format_named
 from annogate.formats.table import faults
 from annogate.formats.table.documents import documents, paired_documents
 from annogate.formats.table.header import column_name, find_header, is_header, width_of
-from annogate.formats.table.rows import SAMPLE_ROWS, Dialect, numbered_rows, verbatim_rows
+from annogate.formats.table.rows import SAMPLE_ROWS, Dialect, split_rows, verbatim_rows
 from annogate.formats.table.spans import span_columns, span_documents
 from annogate.formats.table.table import Table
 from annogate.formats.table.tag_lists import holds_tag_lists, records_of
@@ -65,9 +65,14 @@ def read_table(reading: Reading, failures: Failures) -> Table | None:
     if text is None:
         return None
     dialect = _dialect(reading, text)
-    lines, rows, lost = _split(reading, text, dialect, failures)
-    if not rows:
+    by_line, unsplit = split_rows(text, dialect)
+    for line, written in unsplit.items():
+        failures.lose(written, faults.stray_quote(), line)
+    if not by_line:
+        hint = "Give it a header, such as id,label, and a row for each item."
+        reading.report(shared_faults.syntax("the table has no rows", hint))
         return None
+    lines, rows = list(by_line), list(by_line.values())
     expected = _expected_names(reading)
     start = find_header(rows[:SAMPLE_ROWS], expected)
     for line, title in zip(lines[:start], rows[:start], strict=True):
@@ -80,24 +85,31 @@ def read_table(reading: Reading, failures: Failures) -> Table | None:
         start += 1
     else:
         headings = [str(number) for number in range(1, len(headings) + 1)]
-    table = Table(headings=headings, rows=[], lines=[], header_line=header_line, lost=lost)
-    table.verbatim = partial(verbatim_rows, text, dialect)
-    table.separator = reading.settings.label_separator
-    width, repeats = len(headings), []
-    for line, row in zip(lines[start:], rows[start:], strict=True):
-        if is_named and row == header:  # Tables that were joined end to end.
-            repeats.append(line)
-            continue
+    table = Table(
+        headings=headings,
+        rows=rows[start:],
+        lines=lines[start:],
+        header_line=header_line,
+        separator=reading.settings.label_separator,
+        lost=list(unsplit),
+        verbatim=partial(verbatim_rows, text, dialect),
+    )
+    if is_named and header in table.rows:  # Tables that were joined end to end.
+        fault = shared_faults.dialect("the header is repeated", "keep the first")
+        reading.report(fault, table.lines[table.rows.index(header)])
+        table = table.with_rows([row != header for row in table.rows])
+    _report_ragged(table, failures)
+    return table
+
+
+def _report_ragged(table: Table, failures: Failures) -> None:
+    width = len(table.headings)
+    for line, row in zip(table.lines, table.rows, strict=True):
         if len(row) != width and (len(row) < width or any(row[width:])):
             cells, written = len(row) if len(row) < width else width_of(row), ",".join(row)
             failures.lose(written, faults.ragged_row(cells, width, written), line)
             row.extend([""] * (width - len(row)))
             table.ragged.add(line)
-        table.lines.append(line)
-        table.rows.append(row)
-    for line in repeats[:1]:
-        reading.report(shared_faults.dialect("the header is repeated", "keep the first"), line)
-    return table
 
 
 def _dialect(reading: Reading, text: str) -> Dialect:
@@ -108,26 +120,6 @@ def _dialect(reading: Reading, text: str) -> Dialect:
         )
     is_csv = split_suffix(inner_path(reading.path))[1] == ".csv"
     return Dialect.detect(text, delimiter, is_csv=is_csv)
-
-
-def _split(
-    reading: Reading, text: str, dialect: Dialect, failures: Failures
-) -> tuple[list[int], list[list[str]], list[int]]:
-    """The line of each row, the rows, and the lines that cannot be split."""
-    lines, rows, lost = [], [], []
-    for line, row in numbered_rows(text, dialect):
-        if isinstance(row, list):
-            lines.append(line)
-            rows.append(row)
-        else:
-            hint = 'Put quotes around the whole cell, and write each quote inside it as "".'
-            problem = "a quote in this row is not closed at the end of its cell"
-            failures.lose(row, shared_faults.syntax(problem, hint, mark='"'), line)
-            lost.append(line)
-    if not rows:
-        hint = "Give it a header, such as id,label, and a row for each item."
-        reading.report(shared_faults.syntax("the table has no rows", hint))
-    return lines, rows, lost
 
 
 def _expected_labels(reading: Reading) -> set[str]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -66,7 +66,7 @@ class Dialect(Struct, frozen=True):
 def _needs_quotes_of(other: Dialect, text: str, usual: Dialect) -> bool:
     """Whether only such quotes give every row one width, as `"` does in pandas's TSV."""
     mark, quote = other.escape or other.delimiter, other.quote
-    if mark + quote not in text and quote + mark not in text:
+    if quote not in text or (mark + quote not in text and quote + mark not in text):
         return False
     whole = text.rpartition("\n")[0]  # A head may end within a row.
     return _is_regular(whole, other) and not _is_regular(whole, usual)
@@ -117,8 +117,9 @@ def _fit(rows: list[list[str]]) -> int:
     return share if is_likely else 0
 
 
-def numbered_rows(text: str, dialect: Dialect) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row that is not empty, with its first line. One with a stray quote is not split."""
+def split_rows(text: str, dialect: Dialect) -> tuple[dict[int, list[str]], dict[int, str]]:
+    """By its first line: each row that is not empty, and each that has a stray quote."""
+    rows, unsplit = {}, {}
     lines = _lines(text).readlines()
     if _NAMED_DELIMITER.match(text):
         lines[0] = "\n"
@@ -130,9 +131,9 @@ def numbered_rows(text: str, dialect: Dialect) -> Iterator[tuple[int, list[str] 
         reader = dialect.reader(map(lines.__getitem__, range(first, end)), strict=True)
         try:
             for row in reader:
-                cells = list(map(str.strip, row))
+                cells = [*map(str.strip, row)]
                 if any(cells):
-                    yield done + 1, cells
+                    rows[done + 1] = cells
                 done = first + reader.line_num
         except csv.Error:
             at = first + reader.line_num - 1
@@ -142,7 +143,8 @@ def numbered_rows(text: str, dialect: Dialect) -> Iterator[tuple[int, list[str] 
                 lines[ahead] = [_tidied(line, dialect) for line in lines[ahead]]
             else:
                 done, swallowed_until = done + 1, max(swallowed_until, at)
-                yield done, lines[done - 1]
+                unsplit[done] = lines[done - 1]
+    return rows, unsplit
 
 
 def verbatim_rows(text: str, dialect: Dialect) -> dict[int, list[str]]:

@@ -1,11 +1,17 @@
 """Whether a column's cells are lists of spans."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from annogate.formats.settings import ReadingSettings
 
 _SAMPLE_CELLS = 50
 _OPENINGS = ("[{", "[[", "[(", "[\n", "[ ", "{")
+
+
+def has_brackets(cells: Iterable[str]) -> bool:
+    """Without any, a column holds no spans. This is quicker to tell."""
+    joined = "".join(cells)
+    return "[" in joined or "{" in joined
 
 
 def span_labels(cells: Sequence[str], settings: ReadingSettings) -> set[str]:

@@ -10,7 +10,7 @@ from annogate.formats.reading import Reading
 from annogate.formats.records.cells import is_broken, spans_in_cell
 from annogate.formats.summary import checksum
 from annogate.formats.table.header import column_name, names_the_text
-from annogate.formats.table.span_cells import span_labels
+from annogate.formats.table.span_cells import has_brackets, span_labels
 from annogate.formats.table.table import Table
 from annogate.model import ENTITIES, Document, Entity, Place
 from annogate.wording import quoted
@@ -23,6 +23,8 @@ def span_columns(reading: Reading, table: Table) -> list[Column]:
     known = {column_name(field) for layer, field in layers if layer.startswith(ENTITIES)}
     found = []
     for index, heading in enumerate(table.headings):
+        if not (known or has_brackets(table.values(index))):
+            continue
         cells = table.column(index)
         labels = span_labels(cells, reading.settings)
         was_spans = column_name(heading) in known

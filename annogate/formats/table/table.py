@@ -1,9 +1,10 @@
 """A table in memory, from CSV, JSON records or Parquet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import compress
 from operator import itemgetter
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 LIST_SEPARATOR = "\x1f"
 """Joins the labels of a row that came as a list. No label has it."""
@@ -25,6 +26,7 @@ class Table(Struct, kw_only=True):
     verbatim: Callable[[], dict[int, list[str]]] = dict
     """By line, the rows with the blanks and line ends in their cells as they were written."""
     _columns: dict[int, list[str]] = {}
+    _values: dict[int, set[str]] = {}
 
     def name(self, index: int) -> str:
         return self.headings[index] or str(index + 1)
@@ -33,6 +35,16 @@ class Table(Struct, kw_only=True):
         if index not in self._columns:
             self._columns[index] = list(map(itemgetter(index), self.rows))
         return self._columns[index]
+
+    def values(self, index: int) -> set[str]:
+        """The distinct cells of a column."""
+        if index not in self._values:
+            self._values[index] = set(self.column(index))
+        return self._values[index]
+
+    def with_rows(self, are_kept: Sequence[object]) -> "Table":
+        rows, lines = list(compress(self.rows, are_kept)), list(compress(self.lines, are_kept))
+        return structs.replace(self, rows=rows, lines=lines, _columns={}, _values={})
 
     def labels(self, cell: str) -> list[str]:
         parts = map(str.strip, cell.split(self.separator)) if self.separator else (cell,)
