@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _DECLARES_ENCODING = rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|<\0|\0<|<\?xml\s[^>]*encoding"
 _ENTITY_USE = "&(?!#|(?:amp|lt|gt|quot|apos);)"
 _LAST_KEPT_LINE = 65_534
-_PAST_THE_DEPTH_LIMIT = "/*" * (limits.NESTING_DEPTH + 1)
 
 
 class XmlFile:
@@ -40,6 +39,11 @@ class XmlFile:
     @cached_property
     def grammar(self) -> Grammar | None:
         return grammar_of(self.reading, self.doctype)
+
+    @cached_property
+    def parents(self) -> list[etree._Element]:
+        """The elements that hold others, in document order. Inline markup has few."""
+        return list(filter(len, self.root.iter()))
 
     def line(self, element: etree._Element) -> int | None:
         """An element's line, without the cost of `place` where libxml2 has kept it."""
@@ -94,9 +98,12 @@ def open_xml(reading: Reading) -> XmlFile | None:
         if (root := _expanded(file)) is None:
             return None
         file.root = root
-    if deepest := root.xpath(_PAST_THE_DEPTH_LIMIT):
-        reading.lose(source, too_deep(), file.line(deepest[0]))
-        return None
+    depths: dict[etree._Element | None, int] = {None: 0}
+    for parent in file.parents:
+        depths[parent] = depths[parent.getparent()] + 1
+        if depths[parent] == limits.NESTING_DEPTH:
+            reading.lose(source, too_deep(), file.line(parent[0]))
+            return None
     return file
 
 

@@ -17,7 +17,6 @@ _Located = tuple[etree._Element, Fault]
 _CHILD_NOT_ALLOWED = re.compile(r"Element (\S+) is not declared in")
 _ATTRIBUTE = re.compile(r"attribute (\S+)")
 _LONGEST_MESSAGE = 240
-_WITH_MANY_CHILDREN = "descendant-or-self::*/*[2000]/.."
 _SAMPLE_STEP = 61
 _MANY_FAULTS = 2000
 
@@ -29,22 +28,22 @@ def validate(file: XmlFile) -> None:
     if expected and expected.rpartition(":")[2] != _tag(root):
         problem = f"the root is <{_tag(root)}>, but the DOCTYPE names <{expected}>"
         log.add(faults.dtd(problem, "Make the two agree."), file.place(root))
-    crowded = _crowded(root, declarations)
+    crowded = _crowded(file, declarations)
     explainer = _Explainer(declarations)
     for part in _parts(root, crowded):
         for element, fault in explainer.faults(part):
             log.add(fault, file.place(element))
 
 
-def _crowded(root: etree._Element, declarations: etree.DTD) -> set[etree._Element]:
+def _crowded(file: XmlFile, declarations: etree.DTD) -> set[etree._Element]:
     """The elements that have thousands of faulty children, and their ancestors.
 
     For each error, lxml counts the siblings before it, which takes quadratic time. The children
     of these are therefore validated one by one, and they themselves only once those are corrected.
     """
     found: set[etree._Element] = set()
-    for parent in reversed(root.xpath(_WITH_MANY_CHILDREN)):
-        if parent not in found:
+    for parent in reversed(file.parents):
+        if len(parent) >= _MANY_FAULTS and parent not in found:
             sample = islice(parent, 0, None, _SAMPLE_STEP)
             faulty = sum(bool(_errors(declarations, child)) for child in sample)
             if faulty * _SAMPLE_STEP > _MANY_FAULTS:
