@@ -5,6 +5,7 @@ import io
 import json
 import lzma
 import zipfile
+from itertools import combinations
 
 import pytest
 
@@ -147,6 +148,24 @@ def test_a_change_to_an_ignored_field_is_named(here, capsys):
     printed = capsys.readouterr().out
     assert 'the field "POS", which is not scored, changed in c/a.conll' in printed
     assert "No annotation changed" not in printed
+
+
+def test_any_two_ignored_cells_that_change_places_are_named(here):
+    def table(notes):
+        rows = [f"{row},{'ab'[row % 2]},{note}\n" for row, note in enumerate(notes)]
+        return "id,label,note\n" + "".join(rows)
+
+    base, change = {}, {}
+    for first, second in combinations(range(9), 2):
+        notes = [f"seen on day {row}" for row in range(9)]
+        base[path := f"c/{first}{second}.csv"] = table(notes)
+        notes[first], notes[second] = notes[second], notes[first]
+        change[path] = table(notes)
+    branch(here, base, change)
+    for path in base:
+        assert annogate.check(path).comparisons[0].summary == [
+            f'the field "note", which is not scored, changed in {path}'
+        ]
 
 
 @pytest.mark.parametrize(

@@ -199,11 +199,10 @@ class Chooser:
         return is_nearly_unique or count >= _LEAST_TOLD_APART * self._distinct(wider)
 
     def _distinct(self, key: Sequence[int]) -> int:
-        return len(set(self._row_hashes(key)))
+        return len(set(map(hash, self._rows_in(key))))
 
-    def _row_hashes(self, columns: Sequence[int]) -> Iterator[int]:
-        """They hold within one process, where both sides of a comparison are read."""
-        return map(hash, zip(*map(self._table.column, columns), strict=True))
+    def _rows_in(self, columns: Sequence[int]) -> Iterator[tuple[str, ...]]:
+        return zip(*map(self._table.column, columns), strict=True)
 
     def _template_key(self, named: int | None) -> tuple[list[int], bool] | None:
         """The other side's key, by name or, where columns have been renamed, by their order.
@@ -279,7 +278,8 @@ class Chooser:
         """The same in any order of the rows, if they have a key."""
         if len(columns) == 1:
             return checksum("\n".join(self._table.column(columns[0])))
-        return sum(self._row_hashes(columns))
+        # A sum of the tuples' own hashes often stays the same when two cells change places.
+        return sum(map(checksum, map("\n".join, self._rows_in(columns))))
 
     def _summarised(
         self, summary: Summary, layers: dict[str, int | None], key: list[int], key_is_id: bool
