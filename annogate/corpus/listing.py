@@ -19,7 +19,7 @@ from annogate.formats.not_data import (
     is_named_ambiguously,
     is_named_as_other,
 )
-from annogate.formats.recognition import Recognition, recognise
+from annogate.formats.recognition import Recognition, recognise, shares_labels
 from annogate.formats.registry import built_in_formats, format_named
 from annogate.paths import composed, fixed_part, folder_of, is_excluded, matcher, split_suffix
 from annogate.settings import Settings
@@ -272,15 +272,23 @@ class Lister:
         return known or self._by_neighbours(path, found)
 
     def _by_neighbours(self, path: str, found: Recognition) -> str | None:
-        """A broken file is like any beside it, and a doubtful table like one with its header."""
+        """A broken file is like any beside it, and a doubtful table like one with its header or
+        its labels."""
         is_damaged = found.likeness == Likeness.DAMAGED
-        if not (is_damaged or (found.format and found.header)):
+        if not (is_damaged or found.format):
             return None
         for other in self._neighbours(folder_of(path), split_suffix(path)[1]):
-            beside = self.recognise(other)
-            if is_damaged or (beside.format, beside.header) == (found.format, found.header):
-                return self._sure_format(other, "", beside)
+            if is_damaged or self._is_like(path, other):
+                return self._sure_format(other, "", self.recognise(other))
         return None
+
+    def _is_like(self, path: str, other: str) -> bool:
+        found, beside = self.recognise(path), self.recognise(other)
+        if found.format != beside.format:
+            return False
+        if found.header and found.header == beside.header:
+            return True
+        return shares_labels(self._source, (path, other), str(found.format), self._settings)
 
     def _beside_gold(self, path: str, found: Recognition, gold: str) -> str | None:
         """Output in doubt is read as its gold is, unless it is more like something else."""

@@ -75,6 +75,10 @@ class Format:
         """A stricter test, for a file that is certain by `likeness` but has an unusual suffix."""
         return True
 
+    def shares_labels(self, head: str, beside: str, settings: ReadingSettings) -> bool:
+        """Whether a doubtful file has the labels of a certain one beside it, in the same place."""
+        return False
+
     def read(self, reading: Reading) -> Iterator[Document]:
         """The file's documents. Faults go to `reading`, as does its `summary`."""
         raise NotImplementedError

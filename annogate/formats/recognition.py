@@ -77,6 +77,14 @@ def recognise(source: Source, path: str, settings: ReadingSettings) -> Recogniti
     return structs.replace(found, is_plain=is_plain, is_long=len(head) == _HEAD_BYTES)
 
 
+def shares_labels(
+    source: Source, paths: tuple[str, str], format_name: str, settings: ReadingSettings
+) -> bool:
+    """Whether the first file, which is in doubt, has the labels of the second."""
+    head, beside = (_text(read_content(source, p, _HEAD_BYTES) or b"", settings) for p in paths)
+    return format_named(format_name).shares_labels(head, beside, settings)
+
+
 @cache
 def _candidates(named: str | None, suffix: str) -> tuple[list[Format], list[Format], list[Format]]:
     """All that are allowed, those that own the suffix, and those for which it is usual."""
@@ -152,8 +160,12 @@ def _opaque(
     return Recognition(container=container, is_binary=container is None)
 
 
+def _text(head: bytes, settings: ReadingSettings) -> str:
+    return head.decode(settings.encoding, "replace").removeprefix(BYTE_ORDER_MARK)
+
+
 def _likest(formats: Sequence[Format], head: bytes, settings: ReadingSettings) -> Recognition:
-    text = head.decode(settings.encoding, "replace").removeprefix(BYTE_ORDER_MARK)
+    text = _text(head, settings)
     best = Recognition()
     for each in formats:
         likeness = each.likeness(head.decode("latin-1") if each.is_binary else text, settings)

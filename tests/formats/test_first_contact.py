@@ -57,6 +57,8 @@ def table(header, row, count=30):
         ),
         ("text,language", "the ferry is late {n},{c}", {"labels": "language"}),
         ("text,bias_type,cost", "the ferry is late {n},{c},{odd}.5", {"labels": "bias_type"}),
+        ("text,film,mood", "the ferry is late {n},films/{odd}.xml,{c}", {"labels": "mood"}),
+        ("text,film,origin", "the ferry is late {n},films/{odd}.xml,{c}.txt", None),
         ("", "the ferry is late {n}\t3", {"labels": "2"}),
         ("", "{c}{n:0>2.0f}\tthe ferry from Varn is late once again", None),
     ],
@@ -65,6 +67,23 @@ def test_the_layers_of_a_table(header, row, layers):
     outcome = lint_files({"a.conll": CONLL, "d.csv": table(header, row)})
     tables = [(each.layers, each.annotations["labels"]) for each in outcome.read[1:]]
     assert (tables, found(outcome)) == ([(layers, 30)] if layers else [], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "is_read"),
+    [
+        ("late{n}\t{c}", True),
+        ("late{n}\tjoy", True),
+        ("late{n}\t{odd}", False),
+        ("{c}\tlate{n}", False),
+        ("late{n}\t{c}\t{n}", False),
+    ],
+)
+def test_a_short_table_with_no_header_is_read_if_it_has_the_classes_beside_it(row, is_read):
+    files = {"c/en.tsv": table("", "the ferry is late {n}\t{c}"), "c/eu.tsv": table("", row, 5)}
+    outcome = lint_files(files)
+    assert sum(each.annotations["labels"] for each in outcome.read) == (35 if is_read else 30)
+    assert found(outcome) == ([] if is_read else ["c/eu.tsv unread-file"])
 
 
 def test_output_need_not_repeat_who_spoke():

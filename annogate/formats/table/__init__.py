@@ -21,6 +21,11 @@ class Table(Format):
 
         return likeness(head, settings)
 
+    def shares_labels(self, head: str, beside: str, settings: ReadingSettings) -> bool:
+        from annogate.formats.table.likeness import shares_labels
+
+        return shares_labels(head, beside, settings)
+
     def read(self, reading: Reading) -> Iterator[Document]:
         from annogate.formats.table.reader import read
 

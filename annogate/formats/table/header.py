@@ -39,6 +39,7 @@ _CIRCUMSTANCE = re.compile(
     r"|(?:passage|sent|sentence|post|user|conv|dialog|file|movie|tweet|q|u|pm)id\d?"
     r"|(?:id|n|num|number) .*|lang|language|corpus|dataset|version"
 )
+_FILE_NAME = re.compile(r"(?i).+\.(?:txt|xml|html?|jsonl?|[ct]sv|pdf|gz|wav|mp[34]|jpe?g|png)")
 _ABOUT_LABELS = r"(?i)label|class|categor|topic|intent|pred|cluster"
 _ABOUT_PLACES = r"(?i)(?<![a-z])(?:start|begin|end|offset|position|index)(?![a-z])"
 _GROUPING = re.compile(
@@ -114,7 +115,9 @@ def names_a_circumstance(heading: str, cells: Sequence[str]) -> bool:
     if re.search(_ABOUT_LABELS, heading):
         return False
     words = column_name(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", heading))
-    return bool(_CIRCUMSTANCE.fullmatch(words)) or are_places(heading, cells)
+    if _CIRCUMSTANCE.fullmatch(words) or are_places(heading, cells):
+        return True
+    return any(cells) and all(map(_FILE_NAME.fullmatch, filter(None, cells)))
 
 
 def are_places(heading: str, cells: Sequence[str]) -> bool:

@@ -1,11 +1,13 @@
 """Whether a CSV or TSV file is a label table, by its headings or else by its cells."""
 
+from collections import Counter
+from functools import lru_cache
 from random import Random
 
 from annogate.formats import Likeness
 from annogate.formats.conll.likeness import likeness as conll_likeness
 from annogate.formats.settings import ReadingSettings
-from annogate.formats.table.content import are_graded, is_prose
+from annogate.formats.table.content import are_graded, is_prose, repeats_like_labels
 from annogate.formats.table.evidence import likeness_of_columns
 from annogate.formats.table.header import (
     column_name,
@@ -22,6 +24,7 @@ _SAMPLE_ROWS = 200
 _SPREAD_ROWS = 400
 _ENOUGH_ROWS_TO_REPEAT = 20
 _LEAST_REGULAR_SHARE = 0.9
+_LEAST_KNOWN_SHARE = 0.8
 _LEAST_BREAKS = 0.02
 _LONG_SAMPLE = 10_000
 _GROUPINGS = ("category", "class", "topic", "emotion")
@@ -45,7 +48,7 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     is_long = len(head) > _LONG_SAMPLE
     headings, spread = _spread(rows[header:], is_long=is_long)
     whole = [row for row in spread if len(row) == len(names)]
-    columns = [list(map(str.strip, column)) for column in zip(*whole, strict=True)]
+    columns = _transposed(whole)
     if any(holds_tag_lists(cells) or span_labels(cells, settings) for cells in columns):
         return Likeness.CERTAIN
     labels = [cells for name, cells in zip(names, columns, strict=False) if names_a_label(name)]
@@ -62,6 +65,31 @@ def likeness(head: str, settings: ReadingSettings) -> Likeness:
     # Its labels may be tags, and its rows tokens.
     is_conll = found > Likeness.PLAUSIBLE and conll_likeness(head, settings) == Likeness.CERTAIN
     return Likeness.PLAUSIBLE if is_conll else found
+
+
+def shares_labels(head: str, beside: str, settings: ReadingSettings) -> bool:
+    """Whether two tables have one width, and a column of the first has the other's classes."""
+    own, theirs = (_columns(each, settings.delimiter) for each in (head, beside))
+    if len(own) != len(theirs) or len(own) == 1:
+        return False
+    return any(
+        sum(map((set(known) - {""}).__contains__, cells)) >= _LEAST_KNOWN_SHARE * len(cells)
+        for cells, known in zip(own, theirs, strict=True)
+        if len(set(known)) > 1 and repeats_like_labels(known)
+    )
+
+
+@lru_cache(maxsize=8)  # The same few neighbours are asked about each file of a folder.
+def _columns(head: str, delimiter: str | None) -> list[list[str]]:
+    """Of the rows that have the usual width."""
+    rows = sample(head, Dialect.detect(head, delimiter), most=None)
+    widths = Counter(map(len, rows))
+    width = max(widths, key=widths.__getitem__, default=0)
+    return _transposed([row for row in rows if len(row) == width])
+
+
+def _transposed(rows: list[list[str]]) -> list[list[str]]:
+    return [list(map(str.strip, column)) for column in zip(*rows, strict=True)]
 
 
 def _spread(rows: list[list[str]], *, is_long: bool) -> tuple[list[str], list[list[str]]]:
