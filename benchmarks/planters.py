@@ -64,6 +64,14 @@ def _slide_tags(whole: re.Match[str]) -> str:
     )
 
 
+def _scramble_types(whole: re.Match[str]) -> str:
+    """The entities keep their places, and have their types in a random order."""
+    types = re.findall(r" B-(\w+)$", whole[0], re.MULTILINE)
+    Random(0).shuffle(types)
+    entity = r"(?m) B-\w+$(\n.* I-\w+$)*"
+    return re.sub(entity, lambda m: re.sub(r"(?m)(?<= [BI]-)\w+$", types.pop(), m[0]), whole[0])
+
+
 def _add_schema() -> None:
     write(Path("schema.json"), '{"required": ["id"]}')
 
@@ -307,6 +315,7 @@ _ROWS: list[tuple[str, Corpus, Plant]] = [
             "gold.conll", r"(?<=-)(PER|LOC)$", lambda m: "LOC" if m[0] == "PER" else "PER", None
         ),
     ),
+    ("labels-scrambled", CONLL_CHANGE, edit("gold.conll", r"(?s)\A.*", _scramble_types, None)),
     ("label-new", CONLL_CHANGE, edit("gold.conll", r" O$", " B-COLOUR")),
     (
         "texts-slid",

@@ -25,6 +25,8 @@ Labels = dict[tuple[str, str], int]
 """A count for each layer and label."""
 Relabelled = dict[tuple[str, str, str, str], int]
 """How often one label became another: by the base's path, the layer and the two labels."""
+Unpaired = dict[tuple[str, str, str], int]
+"""How many annotations are gone or have moved: by the base's path, the layer and the label."""
 _Text = tuple[str, bool]
 """A document's text, and whether each of its lines is a sentence."""
 

@@ -147,6 +147,29 @@ def labels_swapped(layer: str, swaps: Counter[tuple[str, str]], files: int) -> F
     )
 
 
+@rule("error", acceptable=True)
+def labels_scrambled(layer: str, changed: int, total: int, files: int) -> Fault:
+    """A change gives a file labels that have next to nothing to do with its old ones.
+
+    A join on the wrong key does this, and so does filling a column with one value. It takes 20
+    annotations that now have another of the file's labels. Labels may be renamed, joined or
+    refined, and a placeholder may be filled in.
+
+    Bad:
+        The label column of test.csv, in a random order
+
+    Good:
+        A fifth of its labels corrected
+    """
+    others = f", as in {counted(files - 1, 'other file')}" if files > 1 else ""
+    return Fault(
+        f"{changed:,} of the {total:,} {layer} of this file have changed, with little regard to "
+        f"what they were{others}",
+        f"Restore them, and check how they were joined to their texts. {_IF_INTENDED}",
+        layer,
+    )
+
+
 @rule("warning", acceptable=True)
 def label_new(label: str, layer: str, count: int, near: str | None) -> Fault:
     """A change brings a label that the base lacks, and that nothing declares.

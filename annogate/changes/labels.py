@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from msgspec import structs
+from msgspec import Struct, field, structs
 
 from annogate.changes import faults
-from annogate.changes.edits import FileEdit, Relabelled
+from annogate.changes.edits import FileEdit, Relabelled, Unpaired
+from annogate.changes.scrambles import Confusion, is_scrambled
 from annogate.findings import Fault, Finding
 from annogate.scores.label_counts import LabelCounts
 from annogate.settings import Settings
@@ -15,9 +16,31 @@ from annogate.wording import nearest
 
 _Key = tuple[str, str]
 """A layer and a label."""
-_Successors = dict[str, tuple[str, int]]
-"""For each label that became another throughout a file: that other, and how often."""
+_Found = Iterator[tuple[str, Fault]]
 _THROUGHOUT = 0.9
+
+
+class _Outcome(Struct):
+    """What became of the labels of one layer of a file."""
+
+    before: Counter[str] = field(default_factory=Counter)
+    relabelled: Confusion = field(default_factory=Counter)
+    unpaired: Counter[str] = field(default_factory=Counter)
+
+    def successors(self) -> dict[str, str]:
+        """For each label that became another throughout: that other."""
+        return {
+            old: new
+            for (old, new), count in self.relabelled.items()
+            if count >= _THROUGHOUT * self.before[old] > 0
+        }
+
+    def confusion(self, without: Container[str]) -> Confusion:
+        kept = self.before - self.unpaired
+        for (old, _), count in self.relabelled.items():
+            kept[old] -= count
+        pairs = self.relabelled + Counter({(label, label): n for label, n in kept.items()})
+        return Counter({pair: count for pair, count in pairs.items() if pair[0] not in without})
 
 
 class LabelChanges:
@@ -51,7 +74,7 @@ class LabelChanges:
             fault = faults.label_vanished(label, layer, count, split or "", successor)
             yield self._last_seen(key, split), fault, count
 
-    def emptied_layers(self, pooled: Container[str]) -> Iterator[tuple[str, Fault]]:
+    def emptied_layers(self, pooled: Container[str]) -> _Found:
         """One for each layer, with the path of the first file that lost all of it."""
         least = max(self._settings.min_support, 1)
         explained = {key[0] for key, _, count in self._vanished() if count >= least}
@@ -74,21 +97,19 @@ class LabelChanges:
             paths = sorted(lost[layer])
             yield paths[0], faults.emptied_layer(layer, sum(lost[layer].values()), paths)
 
-    def swapped(self, pools: Mapping[str, str]) -> Iterator[tuple[str, Fault]]:
-        """One for each layer, with the path of the first file in which labels changed places."""
-        if self._settings.task == "clustering":  # The names of clusters mean nothing.
-            return
+    def exchanged(
+        self, pools: Mapping[str, str], unpaired: Unpaired, without: Container[str]
+    ) -> _Found:
+        """One for each layer in which labels were swapped, and each in which they were scrambled,
+        with the path of the first such file. The files `without` have another explanation."""
         today = {edit.file.path: edit.partner for edit in self._edits if edit.is_old}
-        counts: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-        paths: defaultdict[str, set[str]] = defaultdict(set)
-        for (path, layer), successors in self._successors(pools).items():
-            for old, (new, count) in successors.items():
-                if _comes_back(old, successors):
-                    counts[layer][old, new] += count
-                    paths[layer].add(today.get(path) or path)
-        for layer, swaps in sorted(counts.items()):
-            if swaps.total() >= self._settings.min_support:
-                yield min(paths[layer]), faults.labels_swapped(layer, swaps, len(paths[layer]))
+        by_layer: defaultdict[str, dict[str, _Outcome]] = defaultdict(dict)
+        for (path, layer), outcome in self._outcomes(pools, unpaired).items():
+            if (path := today.get(path) or path) not in without:
+                by_layer[layer][path] = outcome
+        for layer, files in sorted(by_layer.items()):
+            yield from self._swapped(layer, files)
+            yield from self._scrambled(layer, files)
 
     def new(self) -> dict[_Key, Fault]:
         successors = {(layer, new) for (layer, _), (new, _) in self.renamed.items()}
@@ -122,25 +143,48 @@ class LabelChanges:
                 if key in self.after and self._is_scored(key) and before[key] >= least:
                     yield key, split, before[key]
 
-    def _successors(self, pools: Mapping[str, str]) -> dict[tuple[str, str], _Successors]:
+    def _swapped(self, layer: str, files: Mapping[str, _Outcome]) -> _Found:
+        if self._settings.task == "clustering":  # The names of clusters mean nothing.
+            return
+        swaps: Confusion = Counter()
+        paths = set()
+        for path, outcome in files.items():
+            successors = outcome.successors()
+            for old, new in successors.items():
+                if _comes_back(old, successors):
+                    swaps[old, new] += outcome.relabelled[old, new]
+                    paths.add(path)
+        if paths and swaps.total() >= self._settings.min_support:
+            yield min(paths), faults.labels_swapped(layer, swaps, len(paths))
+
+    def _scrambled(self, layer: str, files: Mapping[str, _Outcome]) -> _Found:
+        renamed = {old for own_layer, old in self.renamed if own_layer == layer}
+        paths = sorted(p for p, each in files.items() if is_scrambled(each.confusion(renamed)))
+        if paths:
+            first = files[paths[0]]
+            changed, total = first.relabelled.total(), first.before.total()
+            yield paths[0], faults.labels_scrambled(layer, changed, total, len(paths))
+
+    def _outcomes(
+        self, pools: Mapping[str, str], unpaired: Unpaired
+    ) -> dict[tuple[str, str], _Outcome]:
         """By the base's path and the layer. Pooled files are scored as one, under one's path."""
-        before: defaultdict[str, Counter[_Key]] = defaultdict(Counter)
-        for edit in self._edits:
-            if not edit.is_old:
-                continue
-            for key, count in edit.labels.items():
-                before[pools.get(edit.file.path, edit.file.path)][self._aliased(key)] += count
+        found: defaultdict[tuple[str, str], _Outcome] = defaultdict(_Outcome)
         first_paths: dict[str, str] = {}
-        relabelled: Counter[tuple[str, str, str, str]] = Counter()
         for (path, layer, old, new), count in sorted(self._relabelled.items()):
-            first = first_paths.setdefault(pools.get(path, path), path)
-            relabelled[first, layer, old, new] += count
-        found: defaultdict[tuple[str, str], _Successors] = defaultdict(dict)
-        for (path, layer, old, new), count in relabelled.items():
-            had = before[pools.get(path, path)][layer, old]
-            if had and count >= _THROUGHOUT * had:
-                found[path, layer][old] = new, count
-        return found
+            pool = pools.get(path, path)
+            first_paths.setdefault(pool, path)
+            found[pool, layer].relabelled[old, new] += count
+        for (path, layer, label), count in unpaired.items():
+            if outcome := found.get((pools.get(path, path), layer)):
+                outcome.unpaired[label] += count
+        for edit in self._edits:
+            pool = pools.get(edit.file.path, edit.file.path)
+            for key, count in edit.labels.items() if edit.is_old else ():
+                layer, label = self._aliased(key)
+                if (pool, layer) in found and self._is_scored((layer, label)):
+                    found[pool, layer].before[label] += count
+        return {(first_paths[pool], layer): each for (pool, layer), each in found.items()}
 
     def _by_layer(self, edit: FileEdit) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -181,13 +225,13 @@ class LabelChanges:
         )
 
 
-def _comes_back(label: str, successors: _Successors) -> bool:
+def _comes_back(label: str, successors: Mapping[str, str]) -> bool:
     """Whether the label's successor, or a later one, became this label."""
     current = label
     for _ in successors:
         if current not in successors:
             break
-        current = successors[current][0]
+        current = successors[current]
         if current == label:
             return True
     return False

@@ -145,10 +145,9 @@ class Change:
                 yield path, fault
 
     def _report_labels(self, log: Log, findings: list[Finding]) -> None:
-        slid = {each.path for each in log.findings if each.rule == "texts-slid"}
-        for path, fault in self._labels.swapped(self.run.pools):
-            if path not in slid:
-                log.add(fault, Place(path))
+        slid = {each.path for each in log.findings if each.rule in ("texts-slid", "labels-slid")}
+        for path, fault in self._labels.exchanged(self.run.pools, self._scored.unpaired, slid):
+            log.add(fault, Place(path))
         if self._runner.corpus.only:  # The rest of the corpus was not read, and may have them.
             return
         for path, fault in self._labels.emptied_layers(self.run.pools):

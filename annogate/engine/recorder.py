@@ -57,6 +57,9 @@ class Recorder:
                 if kind == relabelling and gold and own and gold.label != own.label:
                     key = old.path, layer, gold.label, own.label
                     scored.relabelled[key] = scored.relabelled.get(key, 0) + 1
+                elif gold:
+                    lost = old.path, layer, gold.label
+                    scored.unpaired[lost] = scored.unpaired.get(lost, 0) + 1
         edits = _edits(pair)
         if edits or pair.sums:
             # By the text and not the path, so that the digest is the same from any folder.

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from annogate.changes.edits import FileEdit, Relabelled
+from annogate.changes.edits import FileEdit, Relabelled, Unpaired
 from annogate.corpus.unread import UnreadFile
 from annogate.findings import Finding
 from annogate.outcome import Read
@@ -25,6 +25,7 @@ class Scored(Struct):
     checksums: list[bytes] = []
     """In a change: one for what changed in each document."""
     relabelled: Relabelled = {}
+    unpaired: Unpaired = {}
     observed: dict[int, list[Any]] = {}
     """By the observer's position in the plan."""
 
@@ -38,6 +39,7 @@ class Scored(Struct):
             self.choices[name] = sorted({*self.choices.get(name, ()), *choices})
         self.checksums += other.checksums
         add_to(self.relabelled, other.relabelled)
+        add_to(self.unpaired, other.unpaired)
         for position, values in other.observed.items():
             self.observed.setdefault(position, []).extend(values)
 

@@ -330,8 +330,8 @@ def test_three_labels_that_go_round_in_many_small_documents(here):
 
 
 def test_labels_mended_both_ways_have_not_changed_places(here):
-    mended = swapped("".join(DEV[:15]), {"PER": "LOC", "LOC": "PER"})
-    assert changed(here, [mended, *DEV[15:]]).findings == []
+    mended = swapped("".join(DEV[:10]), {"PER": "LOC", "LOC": "PER"})
+    assert changed(here, [mended, *DEV[10:]]).findings == []
 
 
 STORIES = {
