@@ -28,6 +28,8 @@ _SUPERSEDED = {
     "text-damaged": "garbled-text",
     "content-lost": "missing-part",
 }
+# Where other texts take the place of the lost ones, the ids may stay and seem to change labels.
+_CAUSES_OF_RELABELLING = ("texts-slid", "labels-slid", "content-lost")
 
 
 class Change:
@@ -145,8 +147,8 @@ class Change:
                 yield path, fault
 
     def _report_labels(self, log: Log, findings: list[Finding]) -> None:
-        slid = {each.path for each in log.findings if each.rule in ("texts-slid", "labels-slid")}
-        for path, fault in self._labels.exchanged(self.run.pools, self._scored.unpaired, slid):
+        explained = {each.path for each in log.findings if each.rule in _CAUSES_OF_RELABELLING}
+        for path, fault in self._labels.exchanged(self.run.pools, self._scored.unpaired, explained):
             log.add(fault, Place(path))
         if self._runner.corpus.only:  # The rest of the corpus was not read, and may have them.
             return
