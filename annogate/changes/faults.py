@@ -152,8 +152,8 @@ def labels_scrambled(layer: str, changed: int, total: int, files: int) -> Fault:
     """A change gives a file labels that have next to nothing to do with its old ones.
 
     A join on the wrong key does this, and so does filling a column with one value. It takes 20
-    annotations that now have another of the file's labels. Labels may be renamed, joined or
-    refined, and a placeholder may be filled in.
+    annotations that now have another of the file's labels, and may be missed in a file of 100 or
+    fewer. Labels may be renamed, joined or refined, and a placeholder may be filled in.
 
     Bad:
         The label column of test.csv, in a random order

@@ -1,9 +1,10 @@
 """Labels that have next to nothing to do with those that the same annotations had before."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 _MANY = 20
 _MOST_FORETOLD = 0.25
+_NEARLY_ALL = 0.9
 
 Confusion = Counter[tuple[str, str]]
 """How many annotations had the one label and have the other, which may be the same."""
@@ -19,20 +20,18 @@ def is_scrambled(confusion: Confusion) -> bool:
     exchanged = sum(count for (old, new), count in confusion.items() if old != new and new in olds)
     if exchanged < _MANY:
         return False
-    return len(news) == 1 or _foretold(confusion, olds, news) < _MOST_FORETOLD
-
-
-def _foretold(confusion: Confusion, olds: Counter[str], news: Counter[str]) -> float:
-    """How far the old labels foretell the new: near 0 by chance, and 1 if each has one successor.
-
-    The commonest old label is left out, as it may be a placeholder.
-    """
-    ((commonest, most),) = olds.most_common(1)
     total = olds.total()
-    beyond_chance: defaultdict[str, float] = defaultdict(float)
+    # A label that nearly all now have tells nothing. The commonest old one may be a placeholder.
+    prevailing = {label for label, count in news.items() if count >= _NEARLY_ALL * total}
+    left_out = prevailing | {olds.most_common(1)[0][0]}
+    # An old label's first annotation shows its successor, which the others then follow or do not.
+    followers = {old: count - 1 for old, count in olds.items() if old not in left_out and count > 1}
+    if not followers:
+        return bool(prevailing)
+    foretold = dict.fromkeys(followers, 0.0)
     for (old, new), count in confusion.items():
-        if old != commonest:
+        if old in followers and new not in prevailing:
             chance = news[new] / total
-            excess = (count - chance * olds[old]) / (1 - chance)
-            beyond_chance[old] = max(beyond_chance[old], excess)
-    return sum(beyond_chance.values()) / (total - most)
+            beyond_chance = (count - 1 - chance * followers[old]) / (1 - chance)
+            foretold[old] = max(foretold[old], beyond_chance)
+    return sum(foretold.values()) < _MOST_FORETOLD * sum(followers.values())

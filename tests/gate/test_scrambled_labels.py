@@ -42,7 +42,9 @@ def rules(*arguments, **settings):
 @pytest.mark.parametrize(
     ("name", "write"), [("d.csv", table), ("d.jsonl", records), ("d.conll", conll)]
 )
-@pytest.mark.parametrize("new", [SHUFFLED, ["joy"] * 300, [*SHUFFLED, "joy"], SHUFFLED[:-30]])
+@pytest.mark.parametrize(
+    "new", [SHUFFLED, ["joy"] * 300, ["fear", *["joy"] * 299], [*SHUFFLED, "joy"], SHUFFLED[:-30]]
+)
 def test_labels_in_a_random_order_or_all_alike(here, name, write, new):
     assert rules(here, name, write, OLD, new) == ["labels-scrambled"]
 
@@ -52,6 +54,12 @@ def test_several_labels_in_a_cell(here):
     old = [";".join(rng.sample("abcdefgh", rng.choice([1, 1, 1, 2, 3]))) for _ in range(900)]
     new = rng.sample(old, len(old))
     assert rules(here, "d.csv", table, old, new, label_separator=";") == ["labels-scrambled"]
+
+
+def test_a_short_file_of_many_rare_labels(here):
+    old = [*OLD[:30], *(f"mood-{n}" for n in range(30))]
+    new = Random(6).sample(old, len(old))
+    assert rules(here, "d.csv", table, old, new) == ["labels-scrambled"]
 
 
 def test_the_finding_counts_what_changed_and_accept_excuses_it(here):
@@ -86,6 +94,10 @@ HARMLESS = {
     "two joined": (OLD, [each.replace("calm", "joy") for each in OLD]),
     "refined": (OLD, [f"{each}-{'abcdefg'[n % 7]}" for n, each in enumerate(OLD)]),
     "placeholders filled": ([*OLD[:15], *["open"] * 285], OLD),
+    "placeholders filled nearly alike": (
+        ["joy"] * 30 + ["fear"] * 4 + ["open"] * 266,
+        ["joy"] * 30 + ["fear"] * 10 + ["joy"] * 260,
+    ),
     "only placeholders filled": (["open"] * 300, OLD),
     "19 made alike": (["joy"] * 30 + ["fear"] * 19, ["joy"] * 49),
 }
@@ -122,4 +134,5 @@ def test_no_correction_of_up_to_a_quarter_and_no_label_map_is_found():
         corrected = [rng.choice(kinds) if rng.random() < share else each for each in old]
         assert not is_scrambled(Counter(zip(old, corrected, strict=True)))
         mapped = list(map({kind: rng.choice(kinds) for kind in kinds}.get, old))
-        assert len(set(mapped)) == 1 or not is_scrambled(Counter(zip(old, mapped, strict=True)))
+        are_alike = max(Counter(mapped).values()) >= 0.9 * len(old)
+        assert are_alike or not is_scrambled(Counter(zip(old, mapped, strict=True)))
