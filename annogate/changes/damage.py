@@ -59,6 +59,15 @@ def lost_documents(
             yield folder, faults.content_lost("document", files_by_folder[folder], paths)
 
 
+def rewritten_files(edits: Sequence[FileEdit], moves: Moves) -> set[str]:
+    """The paths of the files that are still there, without most of their sentences."""
+    return {
+        old.partner
+        for old in edits
+        if old.is_old and old.partner and 2 * len(moves.gone.get(old.file.path, ())) > old.sentences
+    }
+
+
 def _garbled(olds: dict[str, FileEdit], news: dict[str, FileEdit], moves: Moves) -> _Found:
     edited: defaultdict[str, list[Edited]] = defaultdict(list)
     for each in moves.edited:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from annogate.changes import faults
-from annogate.changes.damage import find_damage, lost_documents
+from annogate.changes.damage import find_damage, lost_documents, rewritten_files
 from annogate.changes.labels import LabelChanges
 from annogate.changes.summary import summary_lines
 from annogate.corpus.unread import UnreadFile
@@ -28,8 +28,6 @@ _SUPERSEDED = {
     "text-damaged": "garbled-text",
     "content-lost": "missing-part",
 }
-# Where other texts take the place of the lost ones, the ids may stay and seem to change labels.
-_CAUSES_OF_RELABELLING = ("texts-slid", "labels-slid", "content-lost")
 
 
 class Change:
@@ -147,7 +145,9 @@ class Change:
                 yield path, fault
 
     def _report_labels(self, log: Log, findings: list[Finding]) -> None:
-        explained = {each.path for each in log.findings if each.rule in _CAUSES_OF_RELABELLING}
+        explained = {e.path for e in log.findings if e.rule in ("texts-slid", "labels-slid")}
+        # Where other texts have taken the rows' ids, the rows only seem to change labels.
+        explained |= rewritten_files(self.run.results.edits, self._moves)
         for path, fault in self._labels.exchanged(self.run.pools, self._scored.unpaired, explained):
             log.add(fault, Place(path))
         if self._runner.corpus.only:  # The rest of the corpus was not read, and may have them.

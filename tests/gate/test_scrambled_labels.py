@@ -80,13 +80,14 @@ def test_a_swap_in_one_file_does_not_hide_it_in_another(here):
     assert found == [("c/a.csv", "labels-swapped"), ("c/b.csv", "labels-scrambled")]
 
 
-def test_other_texts_under_the_same_ids_are_lost_content_alone(here):
+@pytest.mark.parametrize(("copies", "found"), [([], ["content-lost"]), (["copy.csv"], [])])
+def test_other_texts_under_the_same_ids_are_no_relabelling(here, copies, found):
     def numbered(text, labels):
         return "id,text,label\n" + "".join(f"{n},{text}{n},{x}\n" for n, x in enumerate(labels))
 
     base, change = numbered("it is day", OLD), numbered("we saw nobody at pier", SHUFFLED)
-    support.branch(here, {"d.csv": base}, {"d.csv": change})
-    assert [each.rule for each in annogate.check().errors] == ["content-lost"]
+    support.branch(here, dict.fromkeys(["d.csv", *copies], base), {"d.csv": change})
+    assert [each.rule for each in annogate.check().errors] == found
 
 
 HARMLESS = {
