@@ -100,6 +100,14 @@ HARMLESS = {
         ["joy"] * 30 + ["fear"] * 10 + ["joy"] * 260,
     ),
     "only placeholders filled": (["open"] * 300, OLD),
+    "a rare label found more often": (
+        ["joy"] * 599 + ["fear"],
+        [*["fear", "joy", "joy"] * 25, *["joy"] * 524, "fear"],
+    ),
+    "placeholders filled, and the few others mended": (
+        ["joy"] * 3 + ["open"] * 297,
+        ["calm", "fear", "joy", *OLD[3:]],
+    ),
     "19 made alike": (["joy"] * 30 + ["fear"] * 19, ["joy"] * 49),
 }
 
@@ -107,6 +115,11 @@ HARMLESS = {
 @pytest.mark.parametrize("name", HARMLESS)
 def test_ordinary_relabelling(here, name):
     assert rules(here, "d.csv", table, *HARMLESS[name]) == []
+
+
+def test_a_common_and_a_rare_label_that_trade_names_are_only_swapped(here):
+    old, new = ["joy"] * 285 + ["fear"] * 15, ["fear"] * 285 + ["joy"] * 15
+    assert rules(here, "d.csv", table, old, new) == ["labels-swapped"]
 
 
 def test_20_made_alike(here):
