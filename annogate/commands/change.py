@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from annogate.changes import faults
 from annogate.changes.damage import find_damage, lost_documents, rewritten_files
 from annogate.changes.labels import LabelChanges
+from annogate.changes.relabelling import Relabelling
 from annogate.changes.summary import summary_lines
 from annogate.corpus.unread import UnreadFile
 from annogate.engine.comparisons import Detail, build_comparison, digest_of
@@ -145,10 +146,14 @@ class Change:
                 yield path, fault
 
     def _report_labels(self, log: Log, findings: list[Finding]) -> None:
+        edits, scored = self.run.results.edits, self._scored
         explained = {e.path for e in log.findings if e.rule in ("texts-slid", "labels-slid")}
         # Where other texts have taken the rows' ids, the rows only seem to change labels.
-        explained |= rewritten_files(self.run.results.edits, self._moves)
-        for path, fault in self._labels.exchanged(self.run.pools, self._scored.unpaired, explained):
+        explained |= rewritten_files(edits, self._moves)
+        relabelling = Relabelling(
+            self._labels, edits, scored.relabelled, scored.unpaired, self.run.pools
+        )
+        for path, fault in relabelling.damage(self._settings, explained):
             log.add(fault, Place(path))
         if self._runner.corpus.only:  # The rest of the corpus was not read, and may have them.
             return
